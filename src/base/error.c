@@ -1,0 +1,93 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/utf8.h"
+
+const char *status_sqlstate(Status status) {
+    switch (status) {
+    case STATUS_OK: return "00000";
+    case STATUS_SYNTAX: return "42601";
+    case STATUS_UNDEFINED_COLUMN: return "42703";
+    case STATUS_UNDEFINED_OBJECT: return "42P01";
+    case STATUS_UNDEFINED_FUNCTION: return "42883";
+    case STATUS_DUPLICATE: return "42710";
+    case STATUS_TYPE_MISMATCH: return "42804";
+    case STATUS_GROUPING: return "42803";
+    case STATUS_INVALID: return "22023";
+    case STATUS_UNSUPPORTED: return "0A000";
+    case STATUS_BAD_RECORD: return "22P04";
+    case STATUS_BAD_VALUE: return "22P02";
+    case STATUS_OVERFLOW: return "22003";
+    case STATUS_DIVISION_BY_ZERO: return "22012";
+    case STATUS_LIMIT: return "54000";
+    case STATUS_MEMORY: return "53200";
+    case STATUS_IO: return "58030";
+    case STATUS_CORRUPT: return "XX001";
+    case STATUS_INTERRUPTED: return "57014";
+    }
+    return "XX000";
+}
+
+/* Formats into `out`. Text that does not fit is cut between characters. */
+PRINTF_LIKE(3, 0)
+static void format_into(char *out, size_t capacity, const char *format, va_list values) {
+    int length = vsnprintf(out, capacity, format, values);
+    if (length < 0 || (size_t)length < capacity) return;
+    size_t end = capacity - sizeof "...";
+    while (end > 0 && utf8_is_continuation(out[end]))
+        end--;
+    memcpy(out + end, "...", sizeof "...");
+}
+
+void error_set(Error *error, Status status, Span span, uint32_t row, const char *format, ...) {
+    char message[sizeof error->message]; /* the values may include the old message */
+    va_list values;
+    va_start(values, format);
+    format_into(message, sizeof message, format, values);
+    va_end(values);
+    memcpy(error->message, message, strlen(message) + 1);
+    error->status = status;
+    error->span = span;
+    error->row = row;
+    error->hint[0] = '\0';
+}
+
+void error_hint(Error *error, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    format_into(error->hint, sizeof error->hint, format, values);
+    va_end(values);
+}
+
+void error_prefix(Error *error, const char *format, ...) {
+    char prefix[sizeof error->message / 2];
+    va_list values;
+    va_start(values, format);
+    format_into(prefix, sizeof prefix, format, values);
+    va_end(values);
+    char first_of_hint = error->hint[0];
+    error_set(error, error->status, error->span, error->row, "%s%s", prefix, error->message);
+    error->hint[0] = first_of_hint;
+}
+
+Excerpt excerpt(Bytes text) {
+    Excerpt out;
+    const size_t room = sizeof out.text - sizeof "\\x00...";
+    size_t used = 0;
+    size_t at = 0;
+    while (at < text.length && used <= room) {
+        uint32_t code = 0;
+        size_t size = utf8_decode((Bytes){text.data + at, text.length - at}, &code);
+        if (size == 0 || utf8_is_control(code)) {
+            used += (size_t)snprintf(out.text + used, 5, "\\x%02x", (uint8_t)text.data[at++]);
+            continue;
+        }
+        memcpy(out.text + used, text.data + at, size);
+        used += size;
+        at += size;
+    }
+    snprintf(out.text + used, sizeof out.text - used, "%s", at < text.length ? "..." : "");
+    return out;
+}

@@ -1,0 +1,24 @@
+/* Hashing by folded multiplication. Saved state is divided by these functions' results for a fixed
+ * seed, so they may never change. Tables use a secret seed instead, so that keys cannot be chosen
+ * to collide. */
+#pragma once
+
+#include "base/bytes.h"
+
+static ALWAYS_INLINE uint64_t hash_word(uint64_t seed, uint64_t word) {
+    uint128 product = (uint128)(seed ^ word) * 0x9e3779b97f4a7c15U;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t hash_bytes(uint64_t seed, Bytes bytes) {
+    uint64_t hash = hash_word(seed, bytes.length);
+    uint64_t word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= bytes.length; at += sizeof word) {
+        memcpy(&word, bytes.data + at, sizeof word);
+        hash = hash_word(hash, word);
+    }
+    for (word = 0; at < bytes.length; at++)
+        word = word << 8 | (uint8_t)bytes.data[at];
+    return hash_word(hash, word);
+}

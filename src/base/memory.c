@@ -1,0 +1,83 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integer.h"
+
+/* What malloc keeps beside a block, so that many small ones are not undercounted. */
+enum { BLOCK_OVERHEAD_BYTES = 16 };
+
+static void *resize_with_libc(void *context, void *block, size_t old_bytes, size_t new_bytes) {
+    (void)context;
+    (void)old_bytes;
+    if (new_bytes > 0) return realloc(block, new_bytes);
+    free(block);
+    return NULL;
+}
+
+static Memory *root_of(Memory *memory) {
+    while (memory->parent)
+        memory = memory->parent;
+    return memory;
+}
+
+static void charge(Memory *memory, size_t old_cost, size_t new_cost) {
+    for (; memory; memory = memory->parent) {
+        memory->used_bytes = memory->used_bytes - old_cost + new_cost;
+        memory->peak_bytes = max_size(memory->peak_bytes, memory->used_bytes);
+    }
+}
+
+Memory memory_root(ResizeFunction *resize, void *context) {
+    return (Memory){.resize = resize ? resize : resize_with_libc, .context = context};
+}
+
+void *memory_resize(Memory *memory, void *block, size_t old_bytes, size_t new_bytes) {
+    Memory *root = root_of(memory);
+    if (new_bytes > SIZE_MAX / 2) return NULL;
+    old_bytes = block ? max_size(old_bytes, 1) : 0;
+    new_bytes = max_size(new_bytes, 1);
+    size_t old_cost = block ? old_bytes + BLOCK_OVERHEAD_BYTES : 0;
+    size_t new_cost = new_bytes + BLOCK_OVERHEAD_BYTES;
+    if (root->limit_bytes && new_cost > old_cost &&
+        root->used_bytes - old_cost + new_cost > root->limit_bytes) {
+        root->met_limit = true;
+        return NULL;
+    }
+    void *resized = root->resize(root->context, block, old_bytes, new_bytes);
+    if (resized)
+        charge(memory, old_cost, new_cost);
+    else
+        root->met_limit = false;
+    return resized;
+}
+
+void *memory_allocate(Memory *memory, size_t size_bytes) {
+    return memory_resize(memory, NULL, 0, size_bytes);
+}
+
+void *memory_zeroed(Memory *memory, size_t count, size_t item_bytes) {
+    size_t size_bytes;
+    if (multiply_overflows(count, item_bytes, &size_bytes)) return NULL;
+    void *block = memory_allocate(memory, size_bytes);
+    return block ? memset(block, 0, size_bytes) : NULL;
+}
+
+void *memory_grow(Memory *memory, void *items, size_t *capacity, size_t needed, size_t item_bytes) {
+    if (items && needed <= *capacity) return items;
+    size_t larger = max_size(max_size(needed, 4), *capacity * 2);
+    size_t size_bytes;
+    if (multiply_overflows(larger, item_bytes, &size_bytes)) return NULL;
+    void *grown = memory_resize(memory, items, *capacity * item_bytes, size_bytes);
+    if (grown) *capacity = larger;
+    return grown;
+}
+
+void memory_free(Memory *memory, void *block, size_t size_bytes) {
+    if (!block) return;
+    Memory *root = root_of(memory);
+    size_bytes = max_size(size_bytes, 1);
+    charge(memory, size_bytes + BLOCK_OVERHEAD_BYTES, 0);
+    root->resize(root->context, block, size_bytes, 0);
+}
