@@ -1,0 +1,81 @@
+/* What one operator hands the next: some rows as columns, and the progress of time among them.
+ *
+ * Each row and each move of a watermark bears its tick. Ticks never decrease along an edge within
+ * a step. A move comes after all rows whose tick is at most its own, and every later row has a
+ * greater tick. So dropping rows never disturbs progress.
+ *
+ *   rows    a(0)  b(1)            c(2)  d(2)
+ *   moves              10:00(1)              10:05(2)
+ *
+ * A source leaves its columns undecoded. They are decoded when first asked for, and only for the
+ * rows that are still there, which is how a filter runs before the columns that it does not need.
+ * A batch is a view, valid for the call that it is passed to. */
+#pragma once
+
+#include "value/column.h"
+
+enum { DEFAULT_BATCH_ROWS = 2048, MAX_BATCH_ROWS = 65536 };
+
+/* The upper half is the number, within the step, of the input event that caused it. The lower half
+ * counts the instants that one event sets off, such as the windows that it closes. */
+typedef uint64_t Tick;
+
+static inline Tick tick_of_event(uint32_t event) { return (Tick)event << 32; }
+static inline uint32_t tick_event(Tick tick) { return (uint32_t)(tick >> 32); }
+
+/* Each time column in use follows one lane's watermark. */
+typedef uint8_t Lane;
+
+enum { LANE_NONE, LANE_CLOCK, LANE_FIRST_EVENT_TIME, LANE_COUNT = 16 };
+
+typedef struct {
+    int64_t watermark;
+    Tick tick;
+    Lane lane;
+    bool is_idle; /* the source has fallen silent, and should not hold others back */
+} Move;
+
+typedef struct FieldLoader FieldLoader;
+
+struct FieldLoader {
+    /* Decodes one field of the events that `ticks` name. A bad value fails with error->row set to
+     * its index in `ticks`. */
+    Status (*load)(FieldLoader *self, uint32_t field, const Tick *ticks, uint32_t count,
+                   Arena *scratch, Column *out, Error *error);
+};
+
+typedef struct {
+    uint32_t count;
+    uint32_t width;
+    Column *columns;
+    const Tick *ticks;
+    const uint8_t *retractions; /* 1 for each row that takes one back; may be absent if none does */
+    const Move *moves;
+    uint32_t move_count;
+    bool ends;           /* nothing follows on this edge */
+    FieldLoader *loader; /* present while some column may be undecoded */
+} Batch;
+
+static inline bool batch_retracts(const Batch *batch, uint32_t row) {
+    return batch->retractions && batch->retractions[row];
+}
+
+/* Decodes a column in place, unless it is decoded. A bad value fails with error->row set. */
+MUST_USE Status batch_decode(const Batch *batch, uint32_t column, Arena *scratch, Error *error);
+
+/* The values of one column in the given rows, decoding no others. A bad value fails with
+ * error->row set to its index in `rows`. */
+MUST_USE Status batch_gather_column(const Batch *batch, uint32_t column, const uint32_t *rows,
+                                    uint32_t count, Arena *scratch, Column *out, Error *error);
+
+/* The given rows, which are in order, with all the moves and the end. */
+MUST_USE Status batch_gather(const Batch *batch, const uint32_t *rows, uint32_t count,
+                             Arena *scratch, Batch *out, Error *error);
+
+/* Rows [first, last) alone, with no moves and no end. */
+MUST_USE Status batch_slice(const Batch *batch, uint32_t first, uint32_t last, Arena *scratch,
+                            Batch *out, Error *error);
+
+/* How many rows, and how many moves, have a tick less than `tick`. */
+uint32_t batch_rows_before(const Batch *batch, Tick tick);
+uint32_t batch_moves_before(const Batch *batch, Tick tick);

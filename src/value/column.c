@@ -1,0 +1,77 @@
+#include "value/column.h"
+
+Value column_get(const Column *column, size_t row) {
+    Value value = value_null();
+    if (column_is_null(column, row)) return value;
+    value.is_null = false;
+    switch (physical_size(column->physical)) {
+    case 1: value.boolean = ((const uint8_t *)column->values)[row]; break;
+    case 8: memcpy(&value, (const char *)column->values + row * 8, 8); break;
+    default: memcpy(&value, (const char *)column->values + row * 16, 16); break;
+    }
+    return value;
+}
+
+void column_set(const Column *column, size_t row, const Value *value) {
+    const Value stored = value->is_null ? value_null() : *value;
+    if (column->nulls) column->nulls[row] = value->is_null;
+    switch (physical_size(column->physical)) {
+    case 1: ((uint8_t *)column->values)[row] = stored.boolean; break;
+    case 8: memcpy((char *)column->values + row * 8, &stored, 8); break;
+    default: memcpy((char *)column->values + row * 16, &stored, 16); break;
+    }
+}
+
+Status column_allocate(Physical physical, size_t count, Arena *arena, Column *out, Error *error) {
+    *out = (Column){.physical = physical};
+    out->values = arena_allocate(arena, count, physical_size(physical));
+    return out->values ? STATUS_OK : fail_memory(error);
+}
+
+Status column_allow_nulls(Column *column, size_t count, Arena *arena, Error *error) {
+    if (!column->nulls) column->nulls = arena_zeroed(arena, count, 1);
+    return column->nulls ? STATUS_OK : fail_memory(error);
+}
+
+Status column_repeat(Physical physical, const Value *value, size_t count, Arena *arena, Column *out,
+                     Error *error) {
+    TRY(column_allocate(physical, count, arena, out, error));
+    if (value->is_null) TRY(column_allow_nulls(out, count, arena, error));
+    for (size_t row = 0; row < count; row++)
+        column_set(out, row, value);
+    return STATUS_OK;
+}
+
+static ALWAYS_INLINE void gather_sized(const char *items, size_t item_bytes, const uint32_t *rows,
+                                       size_t count, char *restrict out) {
+    for (size_t at = 0; at < count; at++)
+        memcpy(out + at * item_bytes, items + rows[at] * item_bytes, item_bytes);
+}
+
+void gather_items(const void *items, size_t item_bytes, const uint32_t *rows, size_t count,
+                  void *out) {
+    switch (item_bytes) {
+    case 1: gather_sized(items, 1, rows, count, out); break;
+    case 8: gather_sized(items, 8, rows, count, out); break;
+    default: gather_sized(items, 16, rows, count, out); break;
+    }
+}
+
+Status column_gather(const Column *column, const uint32_t *rows, size_t count, Arena *arena,
+                     Column *out, Error *error) {
+    Column gathered;
+    TRY(column_allocate(column->physical, count, arena, &gathered, error));
+    gather_items(column->values, physical_size(column->physical), rows, count, gathered.values);
+    if (column->nulls) {
+        TRY(column_allow_nulls(&gathered, count, arena, error));
+        gather_items(column->nulls, 1, rows, count, gathered.nulls);
+    }
+    *out = gathered;
+    return STATUS_OK;
+}
+
+int column_compare(const Column *a, size_t row_a, const Column *b, size_t row_b) {
+    Value first = column_get(a, row_a);
+    Value second = column_get(b, row_b);
+    return value_compare(a->physical, &first, &second);
+}

@@ -1,0 +1,53 @@
+/* A dense vector of values of one physical type. It is a view: it owns nothing and does not know
+ * its length. The value beneath a NULL means nothing, but is always initialised and safe to read:
+ * a Text there is a valid view. */
+#pragma once
+
+#include "base/arena.h"
+#include "value/value.h"
+
+typedef struct {
+    void *values;   /* NULL while the column is not yet decoded: see Batch */
+    uint8_t *nulls; /* 1 for each row that is NULL, else 0; may be absent if none is */
+    Physical physical;
+    uint32_t field; /* while not yet decoded: which field of the source it is */
+} Column;
+
+static inline bool column_is_null(const Column *column, size_t row) {
+    return column->nulls && column->nulls[row];
+}
+
+Value column_get(const Column *column, size_t row);
+
+/* The column must have `nulls` if the value is NULL. Long text stays borrowed. */
+void column_set(const Column *column, size_t row, const Value *value);
+
+/* The same column from row `first` on. */
+static inline Column column_from(Column column, size_t first) {
+    if (column.values)
+        column.values = (char *)column.values + first * physical_size(column.physical);
+    if (column.nulls) column.nulls += first;
+    return column;
+}
+
+/* Room for `count` values, not initialised, and no `nulls`. */
+MUST_USE Status column_allocate(Physical physical, size_t count, Arena *arena, Column *out,
+                                Error *error);
+
+/* Gives the column `nulls`, all 0, unless it has them. */
+MUST_USE Status column_allow_nulls(Column *column, size_t count, Arena *arena, Error *error);
+
+/* A column of `count` copies of `value`. */
+MUST_USE Status column_repeat(Physical physical, const Value *value, size_t count, Arena *arena,
+                              Column *out, Error *error);
+
+/* A new column of the given rows, in their order. `out` may be `column`. */
+MUST_USE Status column_gather(const Column *column, const uint32_t *rows, size_t count,
+                              Arena *arena, Column *out, Error *error);
+
+/* Copies `items[rows[i]]` to `out[i]`, for items of 1, 8 or 16 bytes. */
+void gather_items(const void *items, size_t item_bytes, const uint32_t *rows, size_t count,
+                  void *out);
+
+/* Orders two rows as value_compare() does. */
+int column_compare(const Column *a, size_t row_a, const Column *b, size_t row_b);
