@@ -1,0 +1,50 @@
+/* The aggregate calls of one operator, run together. A group's accumulators lie side by side in
+ * one block of `size_bytes`, which the operator provides, aligned to 8 and zeroed: all zeros is
+ * the state of a group with no rows. The block may be moved with memcpy.
+ *
+ * This is where DISTINCT and FILTER are supplied, and where a function that cannot remove or merge
+ * is given its rows again. */
+#pragma once
+
+#include "aggregate/call.h"
+
+typedef struct Accumulators Accumulators;
+
+typedef struct {
+    bool removes;       /* rows may be retractions */
+    bool merges;        /* accumulators_merge() will be called */
+    uint64_t hash_seed; /* for sets of values; it never changes a result or a saved byte */
+} AccumulatorNeeds;
+
+/* Borrows `calls`, whose inputs are columns. States' own blocks are charged to `memory` too. */
+MUST_USE Status accumulators_new(Memory *memory, const AggregateCall *calls, uint32_t count,
+                                 AccumulatorNeeds needs, Accumulators **out, Error *error);
+void accumulators_free(Accumulators *accumulators);
+
+size_t accumulators_size_bytes(const Accumulators *accumulators);
+
+/* Adds each row to `states[row]` in order, or takes it back if it is a retraction. A NULL state
+ * skips its row. The rows are decoded, and numbered by arrival from `first_number`. No row is ever
+ * at fault: a sum that overflows is reported by accumulators_values(). */
+MUST_USE Status accumulators_apply(Accumulators *accumulators, const Batch *rows,
+                                   void *const *states, uint64_t first_number, Arena *scratch,
+                                   Error *error);
+
+/* Adds the rows of each `sources[i]`, which is unchanged, to `targets[i]`. */
+MUST_USE Status accumulators_merge(Accumulators *accumulators, void *const *targets,
+                                   void *const *sources, uint32_t count, Error *error);
+
+/* Fills one column for each call with the results of `states`. They live in scratch, text too, and
+ * outlast changes to the states. A result that does not fit fails with error->row set. */
+MUST_USE Status accumulators_values(Accumulators *accumulators, void *const *states, uint32_t count,
+                                    Arena *scratch, Column *out, Error *error);
+
+/* Frees what a state owns, and zeroes it. */
+void accumulators_clear(Accumulators *accumulators, void *state);
+
+/* Equal states give equal bytes. */
+void accumulators_save(Accumulators *accumulators, const void *state, Buffer *out);
+
+/* Fills a zeroed state. Even after a failure it is safe to clear. */
+MUST_USE Status accumulators_restore(Accumulators *accumulators, void *state, Reader *in,
+                                     Error *error);

@@ -1,0 +1,65 @@
+/* Files, folders, globs, pipes and standard input, as sources and as sinks. */
+#pragma once
+
+#include "connector/source.h"
+#include "format/writer.h"
+
+typedef struct {
+    const char *path; /* a file, folder, glob or pipe; "-", "stdin" or "/dev/stdin" */
+    const char *glob; /* which names in a folder to read; NULL for all */
+    Format format;
+    bool follows;
+    bool ignores_missing;
+    int64_t timestamp_unit_ns; /* of times written as numbers; 0 if not given */
+} FileOptions;
+
+/* Sets the option `key` of a File mapping. An unknown key fails with STATUS_UNDEFINED_OBJECT and a
+ * suggestion. `value` is borrowed. */
+MUST_USE Status file_options_set(FileOptions *options, const char *key, const char *value,
+                                 Error *error);
+
+bool file_is_standard_input(const char *path);
+
+/* Whether it can be read only once and counts as endless: standard input, a pipe or a device. */
+bool file_is_pipe(const char *path);
+
+/* What one engine's files share. It keeps the bytes that were taken from a pipe to infer its
+ * columns, until a source reads them. */
+typedef struct FileContext FileContext;
+
+/* A call that must wait gives up with STATUS_INTERRUPTED once `interrupt_descriptor` is readable.
+ */
+MUST_USE Status file_context_new(Memory *memory, Warnings warnings, int interrupt_descriptor,
+                                 FileContext **out, Error *error);
+void file_context_free(FileContext *context);
+
+typedef struct {
+    Schema schema;
+    /* For each column, the field that it reads. In JSON, dots lead into nested objects. */
+    const char *const *external_names;
+    bool is_inferred; /* so that a value that disproves a guess can be explained */
+} FileColumns;
+
+/* Infers names and types from the first records, into `arena`. On a pipe it waits for one record
+ * and uses those that have come with it; asked again, it gives the same answer. */
+MUST_USE Status file_infer_columns(FileContext *context, const FileOptions *options, Arena *arena,
+                                   FileColumns *out, Error *error);
+
+/* Copies its arguments. Only the columns marked in `wanted` (all, if it is NULL) will be decoded.
+ * A missing file fails here. Unless followed, a file is read up to the length it had when opened.
+ */
+MUST_USE Status file_source_open(FileContext *context, Memory *memory, const FileOptions *options,
+                                 const FileColumns *columns, const bool *wanted, Source **out,
+                                 Error *error);
+
+typedef struct FileSink FileSink;
+
+/* Opens one file to add rows to, creating it if need be, and compressing if its name says so.
+ * `*writing` says how to format them: a CSV file that has a header must have these columns. */
+MUST_USE Status file_sink_open(Memory *memory, const FileOptions *options,
+                               const FileColumns *columns, FileSink **out, WriterOptions *writing,
+                               Error *error);
+
+/* Hands all of `bytes` to the system. The file is readable after each call. */
+MUST_USE Status file_sink_write(FileSink *sink, Bytes bytes, Error *error);
+void file_sink_free(FileSink *sink);

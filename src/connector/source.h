@@ -1,0 +1,59 @@
+/* Where events come from. The engine asks a source for whatever is waiting, runs one step with it,
+ * and sleeps when no source has any. */
+#pragma once
+
+#include "value/batch.h"
+
+typedef struct Source Source;
+
+/* Where a record came from. `name` lives as long as the source. */
+typedef struct {
+    const char *name;
+    uint64_t position; /* a line of a file, or the number of an event; from 1 */
+} Place;
+
+typedef enum {
+    READ_RECORDS,    /* `count` records are ready, numbered from 0 */
+    READ_BAD_RECORD, /* record 0 is malformed and has been passed over; the Error says how */
+    READ_WAIT,       /* nothing is waiting */
+    READ_END,
+} ReadOutcome;
+
+typedef struct {
+    ReadOutcome outcome;
+    uint32_t count;
+
+    /* For READ_WAIT: ask again when any of these comes to pass. */
+    int descriptor;      /* is readable; -1 for none */
+    int64_t clock_us;    /* the engine's clock reaches this; INT64_MAX for never */
+    int64_t patience_us; /* this much real time goes by; INT64_MAX for never */
+} ReadResult;
+
+typedef struct {
+    /* Takes the next records, at most `max_rows`, and forgets the last ones. Never blocks on a
+     * writer, and never waits to fill a batch. A failure is final. */
+    Status (*read)(Source *self, uint32_t max_rows, int64_t now_us, ReadResult *result,
+                   Error *error);
+    /* Decodes one field of the given records, which are in order, into scratch. Text may point into
+     * the source's own buffer. A bad value fails with error->row set to its index in `records`; the
+     * message names the value and the column, and the caller adds the place. */
+    Status (*decode)(Source *self, uint32_t field, const uint32_t *records, uint32_t count,
+                     Arena *scratch, Column *out, Error *error);
+    /* Cheap: it is called in every step. */
+    Place (*locate)(const Source *self, uint32_t record);
+    /* The record as it was written, without its line ending. Optional. */
+    Bytes (*raw)(const Source *self, uint32_t record);
+    void (*free)(Source *self);
+} SourceClass;
+
+struct Source {
+    const SourceClass *class;
+    uint64_t bytes_read;  /* as stored, before decompression */
+    uint64_t bytes_total; /* 0 if unknown */
+};
+
+/* Takes a remark for the user, such as that a column's values are being rounded. */
+typedef struct {
+    void (*warn)(void *context, const char *message);
+    void *context;
+} Warnings;

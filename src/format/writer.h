@@ -1,0 +1,39 @@
+/* Batches to bytes. A writer appends to a Buffer and does no I/O. */
+#pragma once
+
+#include "value/batch.h"
+
+typedef enum {
+    FORMAT_UNKNOWN, /* to be told from a file's name or its first bytes */
+    FORMAT_CSV,
+    FORMAT_JSONL,
+    FORMAT_JSON_FLAT, /* JSON lines with a T in timestamps */
+    FORMAT_TABLE,     /* output only */
+} Format;
+
+/* FORMAT_UNKNOWN if there is none of that name. */
+Format format_named(const char *name);
+
+typedef struct RowWriter RowWriter;
+
+typedef struct {
+    Format format;
+    Schema schema;     /* borrowed */
+    bool can_retract;  /* CSV and tables then begin with a column `$op` */
+    bool omits_header; /* as when adding to a file that has one */
+} WriterOptions;
+
+MUST_USE Status writer_new(Memory *memory, const WriterOptions *options, RowWriter **out,
+                           Error *error);
+void writer_free(RowWriter *writer);
+
+/* Writes decoded rows, after a header if they are the first of a section. A table holds some rows
+ * back to measure its columns. Running out of memory shows in buffer_status(out). */
+void writer_write(RowWriter *writer, const Batch *rows, Buffer *out);
+
+/* Writes whatever is held back. More rows may follow. */
+void writer_flush(RowWriter *writer, Buffer *out);
+
+/* Ends a section, as when the result is complete or other text is to come between its rows. The
+ * first section gets its header even if it has no rows; a later one with no rows writes nothing. */
+void writer_end_section(RowWriter *writer, Buffer *out);
