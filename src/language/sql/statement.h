@@ -46,7 +46,6 @@ typedef enum {
 struct SqlFrom {
     SqlFromKind kind;
     Span span;
-    uint32_t height;
     Name alias;
     NameList column_aliases;
 

@@ -1,0 +1,24 @@
+/* What the files of the SQL parser share. Its users need only statement.h. */
+#pragma once
+
+#include "language/sql/statement.h"
+#include "syntax/expression.h"
+
+extern const Grammar SQL_GRAMMAR;
+
+/* Whether the current token, a "(", encloses a query rather than an expression or a join. */
+bool sql_at_subquery(const Parser *parser);
+
+MUST_USE Status sql_read_query(Parser *parser, const SqlQuery **out);
+
+/* What follows FROM. */
+MUST_USE Status sql_read_from(Parser *parser, const SqlFrom **out);
+
+/* {INSERT | SINK} INTO ... */
+MUST_USE Status sql_read_insert(Parser *parser, SqlInsert *out);
+
+/* What follows CREATE. */
+MUST_USE Status sql_read_create(Parser *parser, SqlStatement *out);
+
+/* [OPTIONS ('key' = 'value', ...)] */
+MUST_USE Status sql_read_options(Parser *parser, SqlStatement *out);

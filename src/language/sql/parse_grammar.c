@@ -1,0 +1,151 @@
+/* The words and operators of native SQL. */
+#include "language/sql/parse.h"
+#include "syntax/call.h"
+#include "syntax/forms.h"
+#include "syntax/literal.h"
+
+/* clang-format off */
+static const char *const RESERVED[] = {
+    "ALL", "AND", "AS", "BETWEEN", "BY", "CASE", "CAST", "CROSS", "DISTINCT", "ELSE", "EMIT", "END",
+    "EXISTS", "FALSE", "FOR", "FROM", "FULL", "GROUP", "HAVING", "IN", "INNER", "INTERVAL", "IS",
+    "JOIN", "LEFT", "LIKE", "LIMIT", "MATCH_RECOGNIZE", "NOT", "NULL", "OFFSET", "ON", "OR",
+    "ORDER", "OUTER", "OVER", "RIGHT", "SELECT", "TABLE", "THEN", "TRUE", "UNION", "USING",
+    "VALUES", "WHEN", "WHERE", "WINDOW", "WITH", NULL,
+};
+
+/* Those worth completing. */
+static const char *const UNRESERVED[] = {
+    "ADVANCE", "ALTER", "ANALYZE", "ASC", "BIGINT", "BOOLEAN", "CHANGES", "CLOCK", "CLOSE",
+    "CREATE", "CUMULATE", "CURRENT", "DATE", "DAY", "DECIMAL", "DELETE", "DELETES", "DESC",
+    "DESCRIPTOR", "DOUBLE", "DROP", "ESCAPE", "EXPLAIN", "EXTERNAL", "FILTER", "FINAL", "FIRST",
+    "HOP", "HOUR", "IMPOSE_ORDER", "INSERT", "INSERTS", "INT", "INTO", "JOB", "JOBS", "JSON", "KEY",
+    "LAST", "MAPPING", "MAPPINGS", "MATERIALIZED", "MILLISECOND", "MINUTE", "MONTH", "NAME",
+    "NULLS", "OPTIONS", "PARTITION", "PRECEDING", "PRIMARY", "RANGE", "REAL", "REPLACE", "RESTART",
+    "RESUME", "RETURNING", "ROW", "ROWS", "SECOND", "SESSION", "SET", "SHOW", "SINK", "SMALLINT",
+    "STREAM", "STREAMS", "SUSPEND", "SYSTEM_TIME", "TABLES", "TIME", "TIMESTAMP", "TINYINT",
+    "TRY_CAST", "TUMBLE", "TYPE", "UNBOUNDED", "UNNEST", "UPDATE", "VARCHAR", "VIEW", "VIEWS",
+    "WATERMARK", "WEEK", "YEAR",
+};
+/* clang-format on */
+
+enum {
+    LEVEL_OR = 1,
+    LEVEL_AND,
+    LEVEL_NOT,
+    LEVEL_IS,
+    LEVEL_COMPARISON,
+    LEVEL_SUM,
+    LEVEL_PRODUCT,
+    LEVEL_SIGN,
+};
+
+static const PrefixOperator PREFIXES[] = {
+    {"NOT", "not", LEVEL_NOT},
+    {"+", "+", LEVEL_SIGN},
+    {"-", "-", LEVEL_SIGN},
+    {0},
+};
+
+static const InfixOperator INFIXES[] = {
+    {"OR", "or", LEVEL_OR, parse_chain, false},
+    {"AND", "and", LEVEL_AND, parse_chain, false},
+    {"IS", NULL, LEVEL_IS, parse_is, false},
+    {"=", "=", LEVEL_COMPARISON, parse_binary, false},
+    {"<>", "<>", LEVEL_COMPARISON, parse_binary, false},
+    {"!=", "<>", LEVEL_COMPARISON, parse_binary, false},
+    {"<", "<", LEVEL_COMPARISON, parse_binary, false},
+    {"<=", "<=", LEVEL_COMPARISON, parse_binary, false},
+    {">", ">", LEVEL_COMPARISON, parse_binary, false},
+    {">=", ">=", LEVEL_COMPARISON, parse_binary, false},
+    {"BETWEEN", "between", LEVEL_COMPARISON, parse_between, true},
+    {"IN", "in", LEVEL_COMPARISON, parse_in, true},
+    {"LIKE", "like", LEVEL_COMPARISON, parse_like, true},
+    {"+", "+", LEVEL_SUM, parse_binary, false},
+    {"-", "-", LEVEL_SUM, parse_binary, false},
+    {"||", "||", LEVEL_SUM, parse_binary, false},
+    {"*", "*", LEVEL_PRODUCT, parse_binary, false},
+    {"/", "/", LEVEL_PRODUCT, parse_binary, false},
+    {"%", "%", LEVEL_PRODUCT, parse_binary, false},
+    {0},
+};
+
+static const Form FORMS[] = {
+    {"NULL", FORM_ANYWHERE, parse_null},
+    {"TRUE", FORM_ANYWHERE, parse_truth},
+    {"FALSE", FORM_ANYWHERE, parse_truth},
+    {"INTERVAL", FORM_ANYWHERE, parse_interval},
+    {"DATE", FORM_BEFORE_STRING, parse_dated},
+    {"TIME", FORM_BEFORE_STRING, parse_dated},
+    {"TIMESTAMP", FORM_BEFORE_STRING, parse_dated},
+    {"CASE", FORM_ANYWHERE, parse_case},
+    {"EXISTS", FORM_ANYWHERE, parse_exists},
+    {"CAST", FORM_BEFORE_PARENTHESIS, parse_cast},
+    {"TRY_CAST", FORM_BEFORE_PARENTHESIS, parse_cast},
+    {"CURRENT_DATE", FORM_ANYWHERE, parse_niladic},
+    {"CURRENT_TIME", FORM_ANYWHERE, parse_niladic},
+    {"CURRENT_TIMESTAMP", FORM_ANYWHERE, parse_niladic},
+    {"LOCALTIMESTAMP", FORM_ANYWHERE, parse_niladic},
+    {"EXTRACT", FORM_BEFORE_PARENTHESIS, parse_extract},
+    {"FLOOR", FORM_BEFORE_PARENTHESIS, parse_rounding},
+    {"CEIL", FORM_BEFORE_PARENTHESIS, parse_rounding},
+    {"CEILING", FORM_BEFORE_PARENTHESIS, parse_rounding},
+    {"TIMESTAMPADD", FORM_BEFORE_PARENTHESIS, parse_call_with_unit},
+    {"TIMESTAMPDIFF", FORM_BEFORE_PARENTHESIS, parse_call_with_unit},
+    {"LEFT", FORM_BEFORE_PARENTHESIS, parse_call},
+    {"RIGHT", FORM_BEFORE_PARENTHESIS, parse_call},
+    {"SUBSTRING", FORM_BEFORE_PARENTHESIS, parse_substring},
+    {"SUBSTR", FORM_BEFORE_PARENTHESIS, parse_substring},
+    {"POSITION", FORM_BEFORE_PARENTHESIS, parse_position},
+    {"TRIM", FORM_BEFORE_PARENTHESIS, parse_trimming},
+    {"JSON_VALUE", FORM_BEFORE_PARENTHESIS, parse_json_value},
+    {"JSON_QUERY", FORM_BEFORE_PARENTHESIS, parse_json_query},
+    {"JSON_OBJECT", FORM_BEFORE_PARENTHESIS, parse_json_object},
+    {"JSON_ARRAY", FORM_BEFORE_PARENTHESIS, parse_json_array},
+    {"JSON_OBJECTAGG", FORM_BEFORE_PARENTHESIS, parse_json_objectagg},
+    {"JSON_ARRAYAGG", FORM_BEFORE_PARENTHESIS, parse_json_arrayagg},
+    {0},
+};
+
+static const Refusal REFUSALS[] = {
+    {"MATCH_RECOGNIZE", "MATCH_RECOGNIZE", NULL},
+    {"INTERSECT", "INTERSECT", NULL},
+    {"EXCEPT", "EXCEPT", NULL},
+    {"QUALIFY", "QUALIFY", "Put the query in FROM (...), and filter it with WHERE."},
+    {"FETCH", "FETCH", "Use LIMIT."},
+    {"PIVOT", "PIVOT", "Use aggregates with FILTER (WHERE ...)."},
+    {"UNPIVOT", "UNPIVOT", "Use UNION ALL."},
+    {"TABLESAMPLE", "TABLESAMPLE", "Filter with WHERE RAND() < a fraction."},
+    {"ILIKE", "ILIKE", "Use LIKE on the LOWER() of both sides."},
+    {"SIMILAR TO", "SIMILAR TO", "Use LIKE or REGEXP()."},
+    {"COLLATE", "COLLATE", NULL},
+    {"AT TIME ZONE", "AT TIME ZONE", "Times are in UTC. Add an INTERVAL to shift one."},
+    {"::", "the cast operator ::", "Write CAST(value AS type)."},
+    {"SNAPSHOT", "SNAPSHOT", NULL},
+    {"SNAPSHOTS", "SHOW SNAPSHOTS", NULL},
+    {"WITH SNAPSHOT", "WITH SNAPSHOT", NULL},
+    {0},
+};
+
+static Status read_subquery(Parser *parser, const void **out) {
+    const SqlQuery *query;
+    TRY(sql_read_query(parser, &query));
+    *out = query;
+    return STATUS_OK;
+}
+
+const Grammar SQL_GRAMMAR = {
+    .reserved = RESERVED,
+    .prefixes = PREFIXES,
+    .infixes = INFIXES,
+    .forms = FORMS,
+    .refusals = REFUSALS,
+    .at_subquery = sql_at_subquery,
+    .parse_subquery = read_subquery,
+};
+
+const char *sql_keyword(size_t index) {
+    size_t reserved_count = LENGTH(RESERVED) - 1;
+    if (index < reserved_count) return RESERVED[index];
+    index -= reserved_count;
+    return index < LENGTH(UNRESERVED) ? UNRESERVED[index] : NULL;
+}

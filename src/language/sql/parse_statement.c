@@ -1,0 +1,255 @@
+/* Statements. The extent of each is found first, from its tokens alone, so that its size and
+ * encoding are checked before anything is built, and the parser never sees the next one. */
+#include "base/limits.h"
+#include "base/utf8.h"
+#include "language/sql/parse.h"
+
+/* ---- Changing rows ---- */
+
+/* A "(" after the target may open its columns or the query. */
+Status sql_read_insert(Parser *parser, SqlInsert *out) {
+    out->replaces = parser_accept(parser, "SINK");
+    if (!out->replaces) TRY(parser_expect(parser, "INSERT"));
+    TRY(parser_expect(parser, "INTO"));
+    TRY(parse_dotted_name(parser, "a stream, table or mapping", &out->target));
+    if (parser_at(parser, "(") && !sql_at_subquery(parser))
+        TRY(parse_column_names(parser, &out->columns));
+    return sql_read_query(parser, &out->query);
+}
+
+static Status read_where(Parser *parser, SqlStatement *out) {
+    return parser_accept(parser, "WHERE") ? parse_expression(parser, &out->where) : STATUS_OK;
+}
+
+static Status read_update(Parser *parser, SqlStatement *out) {
+    TRY(parse_dotted_name(parser, "a table", &out->name));
+    TRY(parser_expect(parser, "SET"));
+    do {
+        TRY(parser_check_width(parser, out->assignment_count));
+        out->assignments = arena_extend(parser->arena, out->assignments, out->assignment_count,
+                                        sizeof(SqlAssignment));
+        if (!out->assignments) return fail_memory(parser->error);
+        SqlAssignment *assignment = &out->assignments[out->assignment_count++];
+        TRY(parse_name(parser, "a column name", &assignment->column));
+        TRY(parser_expect(parser, "="));
+        TRY(parse_expression(parser, &assignment->value));
+    } while (parser_accept(parser, ","));
+    return read_where(parser, out);
+}
+
+static Status read_delete(Parser *parser, SqlStatement *out) {
+    TRY(parser_expect(parser, "FROM"));
+    TRY(parse_dotted_name(parser, "a table", &out->name));
+    return read_where(parser, out);
+}
+
+/* ---- The catalog and jobs ---- */
+
+static const struct {
+    const char *singular;
+    const char *plural;
+    SqlObject object;
+} OBJECTS[] = {
+    {"MAPPING", "MAPPINGS", SQL_OBJECT_MAPPING},
+    {"EXTERNAL MAPPING", "EXTERNAL MAPPINGS", SQL_OBJECT_MAPPING},
+    {"STREAM", "STREAMS", SQL_OBJECT_STREAM},
+    {"TABLE", "TABLES", SQL_OBJECT_TABLE},
+    {"VIEW", "VIEWS", SQL_OBJECT_VIEW},
+    {"MATERIALIZED VIEW", "MATERIALIZED VIEWS", SQL_OBJECT_MATERIALIZED_VIEW},
+    {"JOB", "JOBS", SQL_OBJECT_JOB},
+};
+
+static Status read_drop(Parser *parser, SqlStatement *out) {
+    parser_accept(parser, "TEMPORARY");
+    for (size_t i = 0; i < LENGTH(OBJECTS); i++) {
+        if (!parser_accept(parser, OBJECTS[i].singular)) continue;
+        out->object = OBJECTS[i].object;
+        out->if_exists = parser_accept(parser, "IF EXISTS");
+        return parse_dotted_name(parser, "a name", &out->name);
+    }
+    return parser_unexpected(parser, "MAPPING, STREAM, TABLE, VIEW, MATERIALIZED VIEW or JOB");
+}
+
+static Status read_show(Parser *parser, SqlStatement *out) {
+    for (size_t i = 0; i < LENGTH(OBJECTS); i++) {
+        if (!parser_accept(parser, OBJECTS[i].plural)) continue;
+        out->object = OBJECTS[i].object;
+        return STATUS_OK;
+    }
+    return parser_unexpected(parser, "MAPPINGS, STREAMS, TABLES, VIEWS or JOBS");
+}
+
+static Status read_alter(Parser *parser, SqlStatement *out) {
+    TRY(parser_expect(parser, "JOB"));
+    out->object = SQL_OBJECT_JOB;
+    TRY(parse_dotted_name(parser, "a job", &out->name));
+    if (parser_accept(parser, "SUSPEND")) {
+        out->action = SQL_JOB_SUSPEND;
+    } else if (parser_accept(parser, "RESTART")) {
+        out->action = SQL_JOB_RESTART;
+    } else {
+        out->action = SQL_JOB_RESUME;
+        TRY(sql_read_options(parser, out));
+        if (!parser_accept(parser, "RESUME"))
+            return parser_unexpected(parser,
+                                     out->options ? "RESUME" : "SUSPEND, RESUME or RESTART");
+    }
+    return STATUS_OK;
+}
+
+/* ---- The session ---- */
+
+static bool at_insert(Parser *parser) {
+    return parser_offers(parser, "INSERT") || parser_offers(parser, "SINK");
+}
+
+static Status read_explain(Parser *parser, SqlStatement *out) {
+    out->analyze = parser_accept(parser, "ANALYZE");
+    parser_accept(parser, "PLAN FOR");
+    if (at_insert(parser)) return sql_read_insert(parser, &out->insert);
+    return sql_read_query(parser, &out->query);
+}
+
+static Status read_close(Parser *parser, SqlStatement *out) {
+    TRY(parser_expect(parser, "STREAM"));
+    return parse_dotted_name(parser, "a stream", &out->name);
+}
+
+static Status read_advance(Parser *parser, SqlStatement *out) {
+    TRY(parser_expect(parser, "CLOCK TO"));
+    return parse_expression(parser, &out->value);
+}
+
+static Status read_set(Parser *parser, SqlStatement *out) {
+    if (parser->token.kind == TOKEN_STRING)
+        TRY(parser_take_text(parser, &out->name));
+    else
+        TRY(parse_dotted_name(parser, "a setting", &out->name));
+    if (!parser_accept(parser, "TO")) TRY(parser_expect(parser, "="));
+    TokenKind kind = parser->token.kind;
+    if (kind == TOKEN_END || kind == TOKEN_SYMBOL || kind == TOKEN_UNCLOSED)
+        return parser_unexpected(parser, "a value");
+    return parser_take_text(parser, &out->text);
+}
+
+static bool is_blank(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+
+/* The parser's text ends with the command's line, and the words to print are not tokens. */
+static Status read_dot_command(Parser *parser, SqlStatement *out) {
+    size_t start = parser->token.offset;
+    parser_advance(parser);
+    if (!parser_at(parser, "PRINT")) return parser_unexpected(parser, "\"print\" after the dot");
+    size_t first = token_end(parser->token);
+    size_t last = parser->text.length;
+    while (first < last && is_blank(parser->text.data[first]))
+        first++;
+    while (first < last && is_blank(parser->text.data[last - 1]))
+        last--;
+    out->kind = SQL_PRINT;
+    out->span = (Span){start, last - start};
+    out->text.span = (Span){first, last - first};
+    out->text.text = arena_string(parser->arena, (Bytes){parser->text.data + first, last - first});
+    return out->text.text ? STATUS_OK : fail_memory(parser->error);
+}
+
+/* ---- Any statement ---- */
+
+static const struct {
+    const char *keyword;
+    SqlStatementKind kind;
+    Status (*read)(Parser *parser, SqlStatement *out);
+} STATEMENTS[] = {
+    {"CREATE", SQL_END /* it depends on what follows */, sql_read_create},
+    {"UPDATE", SQL_UPDATE, read_update},
+    {"DELETE", SQL_DELETE, read_delete},
+    {"DROP", SQL_DROP, read_drop},
+    {"SHOW", SQL_SHOW, read_show},
+    {"ALTER", SQL_ALTER_JOB, read_alter},
+    {"EXPLAIN", SQL_EXPLAIN, read_explain},
+    {"CLOSE", SQL_CLOSE_STREAM, read_close},
+    {"ADVANCE", SQL_ADVANCE_CLOCK, read_advance},
+    {"SET", SQL_SET, read_set},
+};
+
+static Status read_statement(Parser *parser, SqlStatement *out) {
+    if (parser_offers(parser, "SELECT") || parser_offers(parser, "WITH") ||
+        parser_offers(parser, "VALUES") || parser_at(parser, "(")) {
+        out->kind = SQL_QUERY;
+        return sql_read_query(parser, &out->query);
+    }
+    if (at_insert(parser)) {
+        out->kind = SQL_INSERT;
+        return sql_read_insert(parser, &out->insert);
+    }
+    for (size_t i = 0; i < LENGTH(STATEMENTS); i++) {
+        if (!parser_accept(parser, STATEMENTS[i].keyword)) continue;
+        out->kind = STATEMENTS[i].kind;
+        return STATEMENTS[i].read(parser, out);
+    }
+    return parser_unexpected(parser, "a statement");
+}
+
+static Status expect_end(Parser *parser) {
+    if (parser->token.kind == TOKEN_END || parser_at(parser, ";")) return STATUS_OK;
+    return parser_unexpected(parser, "the end of the statement");
+}
+
+/* Where the statement that starts with `token` ends, or 0 if the text stops short of that. */
+static size_t find_end(Bytes text, Token token) {
+    if (token_is(token, ".")) {
+        const char *line_end = memchr(token.text.data, '\n', text.length - token.offset);
+        return line_end ? (size_t)(line_end - text.data) + 1 : 0;
+    }
+    for (; token.kind != TOKEN_END; token = token_at(text, token_end(token)))
+        if (token_is(token, ";")) return token_end(token);
+    return 0;
+}
+
+static Status check_text(Bytes text, size_t start, Error *error) {
+    if (text.length - start > MAX_STATEMENT_BYTES)
+        return fail_at(error, ((Span){start, 1}), STATUS_LIMIT,
+                       "statement is too long (limit %d MiB)", MAX_STATEMENT_BYTES >> 20);
+    for (size_t at = start; at < text.length;) {
+        uint32_t code;
+        size_t size = utf8_decode((Bytes){text.data + at, text.length - at}, &code);
+        if (size == 0)
+            return fail_at(error, ((Span){at, 1}), STATUS_SYNTAX,
+                           "statement is not valid UTF-8 at byte 0x%02x", (uint8_t)text.data[at]);
+        at += size;
+    }
+    return STATUS_OK;
+}
+
+Status sql_parse_statement(Bytes text, size_t *offset, Arena *arena, SqlStatement *out,
+                           Error *error) {
+    *out = (SqlStatement){.kind = SQL_END};
+    Token first = token_at(text, *offset);
+    while (token_is(first, ";"))
+        first = token_at(text, token_end(first));
+    size_t end = find_end(text, first);
+    if (end > 0) text.length = end;
+    TRY(check_text(text, first.offset, error));
+
+    Parser parser;
+    parser_init(&parser, &SQL_GRAMMAR, text, first.offset, arena, error);
+    if (token_is(first, ".")) {
+        TRY(read_dot_command(&parser, out));
+    } else if (first.kind != TOKEN_END) {
+        TRY(read_statement(&parser, out));
+        TRY(expect_end(&parser));
+        out->span = parser_span_from(&parser, first.offset);
+    }
+    *offset = text.length;
+    return STATUS_OK;
+}
+
+Status sql_parse_query(Bytes text, Arena *arena, const SqlQuery **out, Error *error) {
+    TRY(check_text(text, 0, error));
+    Parser parser;
+    parser_init(&parser, &SQL_GRAMMAR, text, 0, arena, error);
+    TRY(sql_read_query(&parser, out));
+    if (parser.token.kind == TOKEN_END) return STATUS_OK;
+    return parser_unexpected(&parser, "the end of the query");
+}
+
+size_t sql_statement_length(Bytes text) { return find_end(text, token_at(text, 0)); }

@@ -1,0 +1,58 @@
+/* What a language tells the shared parser about itself: tables of its words and operators, and how
+ * to read a query inside an expression. A table of structs or words ends with a zeroed entry. */
+#pragma once
+
+#include "syntax/tree.h"
+
+typedef struct Parser Parser;
+typedef struct InfixOperator InfixOperator;
+
+typedef struct {
+    const char *spelling;
+    const char *call;
+    int precedence; /* from 1; a greater one binds tighter */
+} PrefixOperator;
+
+/* Reads what follows the operator, which has just been passed. */
+typedef Status InfixRule(Parser *parser, const InfixOperator *infix, const Tree *left,
+                         const Tree **out);
+
+struct InfixOperator {
+    const char *spelling;
+    const char *call;
+    int precedence;
+    InfixRule *parse;
+    bool is_negatable; /* NOT may stand before it */
+};
+
+typedef enum { FORM_ANYWHERE, FORM_BEFORE_PARENTHESIS, FORM_BEFORE_STRING } FormPlace;
+
+/* Reads an operand with a syntax of its own, from the keyword that opens it. */
+typedef Status FormRule(Parser *parser, const Tree **out);
+
+/* Where it is not in its place, the keyword is an ordinary word. */
+typedef struct {
+    const char *keyword;
+    FormPlace place;
+    FormRule *parse;
+} Form;
+
+/* Something that other engines accept. A syntax error at `phrase` names the feature instead. */
+typedef struct {
+    const char *phrase;
+    const char *feature;
+    const char *hint; /* optional */
+} Refusal;
+
+typedef struct {
+    const char *const *reserved; /* the words that need quotes to be names */
+    const PrefixOperator *prefixes;
+    const InfixOperator *infixes;
+    const Form *forms;
+    const Refusal *refusals;
+
+    /* Whether the current token, a "(", encloses a query rather than an expression. */
+    bool (*at_subquery)(const Parser *parser);
+    /* Reads a query, without its parentheses, between parser_enter() and parser_leave(). */
+    Status (*parse_subquery)(Parser *parser, const void **query);
+} Grammar;

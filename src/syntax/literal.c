@@ -1,0 +1,200 @@
+#include "syntax/literal.h"
+
+#include "base/integer.h"
+#include "syntax/build.h"
+#include "value/calendar.h"
+#include "value/parse.h"
+
+enum { MICROSECOND_DIGITS = 6 };
+
+static bool contains(Bytes text, char byte) { return memchr(text.data, byte, text.length) != NULL; }
+
+/* ---- Numbers ---- */
+
+bool at_number(const Parser *parser) {
+    return parser->token.kind == TOKEN_NUMBER ||
+           (parser_at(parser, "-") && parser_peek(parser).kind == TOKEN_NUMBER);
+}
+
+/* Passes what at_number() saw, and gives its text with no space after the sign. */
+static Status take_number(Parser *parser, Bytes *out) {
+    bool is_negative = parser_accept(parser, "-");
+    *out = parser->token.text;
+    parser_advance(parser);
+    if (!is_negative) return STATUS_OK;
+    const char *text = arena_format(parser->arena, "-%.*s", (int)out->length, out->data);
+    if (!text) return fail_memory(parser->error);
+    *out = bytes_of(text);
+    return STATUS_OK;
+}
+
+/* The narrowest DECIMAL that holds the digits as written, if there is one. */
+static bool decimal_type_of(Bytes number, Type *out) {
+    size_t at = 0;
+    while (at < number.length && (number.data[at] == '-' || number.data[at] == '0'))
+        at++;
+    size_t whole = 0;
+    for (; at < number.length && number.data[at] != '.'; at++)
+        whole++;
+    size_t scale = at < number.length ? number.length - at - 1 : 0;
+    if (whole + scale > DECIMAL_MAX_DIGITS) return false;
+    *out = type_decimal((int)max_size(whole + scale, 1), (int)scale);
+    return true;
+}
+
+static bool read_number(Bytes text, Type *type, Value *value) {
+    if (contains(text, 'e') || contains(text, 'E')) {
+        *type = type_of(TYPE_DOUBLE);
+        return parse_succeeded(parse_value(text, *type, value)) && isfinite(value->real);
+    }
+    if (parse_value(text, type_of(TYPE_BIGINT), value) == PARSE_OK) {
+        bool is_small = value->integer >= INT32_MIN && value->integer <= INT32_MAX;
+        *type = type_of(is_small ? TYPE_INT : TYPE_BIGINT);
+        return true;
+    }
+    return decimal_type_of(text, type) && parse_value(text, *type, value) == PARSE_OK;
+}
+
+Status parse_number(Parser *parser, const Tree **out) {
+    size_t start = parser->token.offset;
+    Bytes text;
+    TRY(take_number(parser, &text));
+    Type type = type_of(TYPE_DECIMAL);
+    Value value = value_integer(0);
+    if (read_number(text, &type, &value)) return build_literal(parser, start, type, value, out);
+
+    Status status = fail_at(parser->error, parser_span_from(parser, start), STATUS_OVERFLOW,
+                            "number %s is out of range", excerpt(text).text);
+    if (type.kind == TYPE_DECIMAL)
+        error_hint(parser->error, "A DECIMAL has at most %d digits. Add \"e0\" to write a DOUBLE.",
+                   DECIMAL_MAX_DIGITS);
+    return status;
+}
+
+Status parse_count(Parser *parser, const char *what, int64_t *out) {
+    Value value;
+    if (parser->token.kind != TOKEN_NUMBER ||
+        parse_value(parser->token.text, type_of(TYPE_BIGINT), &value) != PARSE_OK)
+        return parser_unexpected(parser, what);
+    *out = value.integer;
+    parser_advance(parser);
+    return STATUS_OK;
+}
+
+/* ---- Strings and keywords ---- */
+
+static Status take_quoted(Parser *parser, Bytes *out) {
+    char *text = arena_allocate(parser->arena, parser->token.text.length, 1);
+    if (!text) return fail_memory(parser->error);
+    *out = (Bytes){text, token_unquote(parser->token, text)};
+    parser_advance(parser);
+    return STATUS_OK;
+}
+
+Status parse_string_literal(Parser *parser, const Tree **out) {
+    size_t start = parser->token.offset;
+    Bytes text;
+    TRY(take_quoted(parser, &text));
+    return build_literal(parser, start, type_of(TYPE_VARCHAR), value_text(text), out);
+}
+
+Status parse_truth(Parser *parser, const Tree **out) {
+    Value value = value_boolean(parser_at(parser, "TRUE"));
+    parser_advance(parser);
+    return build_literal(parser, parser->previous.offset, type_of(TYPE_BOOLEAN), value, out);
+}
+
+Status parse_null(Parser *parser, const Tree **out) {
+    parser_advance(parser);
+    return build_literal(parser, parser->previous.offset, type_of(TYPE_NULL), value_null(), out);
+}
+
+/* ---- Times ---- */
+
+Status parse_dated(Parser *parser, const Tree **out) {
+    size_t start = parser->token.offset;
+    Type type;
+    Bytes text;
+    TRY(parse_type(parser, &type));
+    TRY(take_quoted(parser, &text));
+    Value value = value_integer(0);
+    if (!parse_succeeded(parse_value(text, type, &value)))
+        return fail_at(parser->error, token_span(parser->previous), STATUS_BAD_VALUE,
+                       "cannot read \"%s\" as %s", excerpt(text).text, type_name(type).text);
+    return build_literal(parser, start, type, value, out);
+}
+
+typedef struct {
+    const char *singular;
+    const char *plural;
+    TypeKind kind;
+    int64_t size; /* in microseconds or months */
+} IntervalUnit;
+
+static const IntervalUnit INTERVAL_UNITS[] = {
+    {"MICROSECOND", "MICROSECONDS", TYPE_INTERVAL, 1},
+    {"MILLISECOND", "MILLISECONDS", TYPE_INTERVAL, US_PER_MILLISECOND},
+    {"SECOND", "SECONDS", TYPE_INTERVAL, US_PER_SECOND},
+    {"MINUTE", "MINUTES", TYPE_INTERVAL, US_PER_MINUTE},
+    {"HOUR", "HOURS", TYPE_INTERVAL, US_PER_HOUR},
+    {"DAY", "DAYS", TYPE_INTERVAL, US_PER_DAY},
+    {"WEEK", "WEEKS", TYPE_INTERVAL, 7 * US_PER_DAY},
+    {"MONTH", "MONTHS", TYPE_INTERVAL_MONTHS, 1},
+    {"YEAR", "YEARS", TYPE_INTERVAL_MONTHS, 12},
+};
+
+static Status advise_on_interval(Parser *parser, Status status) {
+    if (!parser->error->hint[0])
+        error_hint(parser->error, "Write a number and one unit, as in INTERVAL '90' MINUTE. Only "
+                                  "SECOND may have a fraction.");
+    return status;
+}
+
+static Status parse_interval_unit(Parser *parser, const IntervalUnit **out) {
+    for (size_t i = 0; i < LENGTH(INTERVAL_UNITS); i++) {
+        *out = &INTERVAL_UNITS[i];
+        if (!parser_accept(parser, (*out)->singular) && !parser_accept(parser, (*out)->plural))
+            continue;
+        if (!parser_accept(parser, "(")) return STATUS_OK;
+        int64_t ignored;
+        TRY(parse_count(parser, "a precision", &ignored));
+        return parser_expect(parser, ")");
+    }
+    return advise_on_interval(parser, parser_unexpected(parser, "a unit of time"));
+}
+
+static ParseResult read_interval(Bytes count, const IntervalUnit *unit, Value *out) {
+    if (unit->size == US_PER_SECOND)
+        return parse_value(count, type_decimal(DECIMAL_MAX_NARROW_DIGITS, MICROSECOND_DIGITS), out);
+    ParseResult result = parse_value(count, type_of(TYPE_BIGINT), out);
+    if (result == PARSE_OK && multiply_overflows_i64(out->integer, unit->size, &out->integer))
+        return PARSE_OUT_OF_RANGE;
+    return result;
+}
+
+Status parse_interval(Parser *parser, const Tree **out) {
+    size_t start = parser->token.offset;
+    parser_advance(parser);
+    Bytes count;
+    if (at_number(parser))
+        TRY(take_number(parser, &count));
+    else if (parser->token.kind == TOKEN_STRING || parser->token.kind == TOKEN_QUOTED_NAME)
+        TRY(take_quoted(parser, &count));
+    else
+        return advise_on_interval(parser, parser_unexpected(parser, "the interval's length"));
+    const IntervalUnit *unit;
+    TRY(parse_interval_unit(parser, &unit));
+
+    Span span = parser_span_from(parser, start);
+    Value value = value_integer(0);
+    ParseResult result = read_interval(count, unit, &value);
+    if (parse_succeeded(result))
+        return build_literal(parser, start, type_of(unit->kind), value, out);
+    if (result == PARSE_OUT_OF_RANGE)
+        return fail_at(parser->error, span, STATUS_OVERFLOW, "interval of %s %s is out of range",
+                       excerpt(count).text, unit->plural);
+    Status status =
+        fail_at(parser->error, span, STATUS_BAD_VALUE, "cannot read \"%s\" as a number of %s",
+                excerpt(count).text, unit->plural);
+    return advise_on_interval(parser, status);
+}
