@@ -1,0 +1,174 @@
+/* Applies a function to evaluated arguments: through its kernel if that can, else row by row. So
+ * only the rows need to know about NULLs and to word errors, and kernels stay free of branches. */
+#include "expr/invocation.h"
+
+#include "base/limits.h"
+#include "expr/coercion.h"
+#include "value/calendar.h"
+#include "value/print.h"
+
+Status fail_overflow(const Invocation *call) {
+    return fail(call->error, STATUS_OVERFLOW, "%s overflow", type_name(call->expr->type).text);
+}
+
+Status fail_division_by_zero(const Invocation *call) {
+    return fail(call->error, STATUS_DIVISION_BY_ZERO, "division by zero");
+}
+
+Status fail_text_too_long(const Invocation *call) {
+    return fail(call->error, STATUS_OVERFLOW, "overflow of the text length limit (%d MiB)",
+                MAX_RECORD_BYTES >> 20);
+}
+
+Status yield_digits(Invocation *call, int128 digits) {
+    if (!type_holds(call->expr->type, digits)) return fail_overflow(call);
+    return yield(call, value_decimal(call->expr->type, digits));
+}
+
+Status yield_instant(Invocation *call, int128 timestamp_us) {
+    if (timestamp_us >= TIMESTAMP_MIN_US && timestamp_us <= TIMESTAMP_MAX_US)
+        return yield_integer(call, (int64_t)timestamp_us);
+    Status status = fail_overflow(call);
+    error_hint(call->error, "Times lie in the years 1 to 9999.");
+    return status;
+}
+
+Status yield_written(Invocation *call) {
+    Bytes text = buffer_bytes(call->text);
+    if (text.length > MAX_RECORD_BYTES || call->text->memory->met_limit)
+        return fail_text_too_long(call);
+    TRY(buffer_status(call->text, call->error));
+    if (text.length > TEXT_INLINE_BYTES) {
+        text.data = arena_copy(call->scratch, text.data, text.length, 1);
+        if (!text.data) return fail_memory(call->error);
+    }
+    return yield(call, value_text(text));
+}
+
+static void *resize_in_scratch(void *scratch, void *block, size_t old_bytes, size_t new_bytes) {
+    if (new_bytes <= old_bytes) return new_bytes == 0 ? NULL : block;
+    void *larger = arena_allocate(scratch, new_bytes, 1);
+    if (larger && old_bytes > 0) memcpy(larger, block, old_bytes);
+    return larger;
+}
+
+/* Lets a Buffer grow in scratch, far enough that doubling can reach the longest text. */
+static Memory memory_in_scratch(Arena *scratch) {
+    Memory memory = memory_root(resize_in_scratch, scratch);
+    memory.limit_bytes = (size_t)4 * MAX_RECORD_BYTES;
+    return memory;
+}
+
+static Excerpt describe_expr(const Expr *expr, Buffer *room) {
+    buffer_clear(room);
+    expr_print(expr, room);
+    return excerpt(buffer_bytes(room));
+}
+
+static Excerpt describe_value(Type type, const Value *value, Buffer *room) {
+    buffer_clear(room);
+    print_literal(type, value, room);
+    return excerpt(buffer_bytes(room));
+}
+
+/* Turns "division by zero" into "division by zero in a / b, where a is 9 and b is 0". */
+static Status blame_row(const Invocation *call, uint32_t row, Status status) {
+    Error *error = call->error;
+    Buffer message = buffer_in(call->text->memory);
+    buffer_format(&message, "%s in %s", error->message, describe_expr(call->expr, call->text).text);
+    const char *joint = ", where";
+    for (uint32_t index = 0; index < call->count && status != STATUS_BAD_VALUE; index++) {
+        const Expr *argument = call->expr->arguments[index];
+        if (argument->kind == EXPR_CONSTANT) continue;
+        Excerpt name = describe_expr(without_coercion(argument), call->text);
+        Excerpt value = describe_value(argument->type, &call->arguments[index], call->text);
+        buffer_format(&message, "%s %s is %s", joint, name.text, value.text);
+        joint = " and";
+    }
+    TRY(buffer_status(&message, error));
+    const Error unplaced = *error;
+    status = fail_row(error, row, status, "%s", buffer_string(&message));
+    error_hint(error, "%s", unplaced.hint);
+    return status;
+}
+
+/* Returns whether any of the values is NULL. */
+static bool load_row(const Vector *arguments, uint32_t count, uint32_t position, Value *values) {
+    bool has_null = false;
+    for (uint32_t index = 0; index < count; index++) {
+        if (position == 0 || !arguments[index].is_constant)
+            values[index] = vector_get(&arguments[index], position);
+        has_null |= values[index].is_null;
+    }
+    return has_null;
+}
+
+static Status apply_to_rows(const Expr *expr, const Selection *rows, const Vector *arguments,
+                            Column *out) {
+    Value *values = arena_allocate(rows->scratch, expr->argument_count, sizeof *values);
+    if (!values) return fail_memory(rows->error);
+    Memory memory = memory_in_scratch(rows->scratch);
+    Buffer text = buffer_in(&memory);
+    Invocation call = {
+        .expr = expr,
+        .arguments = values,
+        .count = expr->argument_count,
+        .text = &text,
+        .scratch = rows->scratch,
+        .error = rows->error,
+    };
+    for (uint32_t at = 0; at < rows->count; at++) {
+        bool is_null = load_row(arguments, call.count, at, values) && !expr->function->sees_nulls;
+        buffer_clear(&text);
+        Status status = is_null ? yield_null(&call) : expr->function->row(&call);
+        if (status_blames_row(status)) return blame_row(&call, selection_row(rows, at), status);
+        TRY(status);
+        if (call.result.is_null)
+            TRY(column_allow_nulls(out, rows->count, rows->scratch, rows->error));
+        column_set(out, at, &call.result);
+    }
+    return STATUS_OK;
+}
+
+/* Makes `out` NULL also where `nulls` says so. It borrows them while they are its only ones. */
+static Status inherit_nulls(const Selection *rows, uint8_t *nulls, Column *out) {
+    const uint32_t count = rows->count;
+    const uint8_t *earlier = out->nulls;
+    if (!earlier) {
+        out->nulls = nulls;
+        return STATUS_OK;
+    }
+    uint8_t *restrict either = arena_allocate(rows->scratch, count, 1);
+    if (!either) return fail_memory(rows->error);
+    for (uint32_t at = 0; at < count; at++)
+        either[at] = earlier[at] | nulls[at];
+    out->nulls = either;
+    return STATUS_OK;
+}
+
+static bool suits_kernel(const Expr *call, const Vector *arguments) {
+    for (uint32_t index = 0; index < call->argument_count; index++)
+        if (!arguments[index].is_constant) return call->function->kernel != NULL;
+    return false;
+}
+
+Status invocation_apply(const Expr *call, const Selection *rows, const Vector *arguments,
+                        Column *out) {
+    TRY(column_allocate(type_physical(call->type), rows->count, rows->scratch, out, rows->error));
+    if (!suits_kernel(call, arguments) ||
+        !call->function->kernel(call, arguments, rows->count, out->values))
+        return apply_to_rows(call, rows, arguments, out);
+    for (uint32_t index = 0; index < call->argument_count; index++) {
+        uint8_t *nulls = arguments[index].column.nulls;
+        if (nulls) TRY(inherit_nulls(rows, nulls, out));
+    }
+    return STATUS_OK;
+}
+
+Status invocation_evaluate(const Expr *call, const Selection *rows, Column *out) {
+    Vector *arguments = arena_allocate(rows->scratch, call->argument_count, sizeof *arguments);
+    if (!arguments) return fail_memory(rows->error);
+    for (uint32_t index = 0; index < call->argument_count; index++)
+        TRY(selection_evaluate(rows, call->arguments[index], &arguments[index]));
+    return invocation_apply(call, rows, arguments, out);
+}

@@ -1,0 +1,120 @@
+/* Regular expressions through PCRE2, which is given an arena to allocate from. */
+#include "expr/regexp.h"
+
+#ifdef WEIR_HAVE_PCRE2
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "expr/characters.h"
+
+enum { MATCH_LIMIT_STEPS = 10000000, HEAP_LIMIT_KIB = 32 << 10 };
+
+struct Regexp {
+    pcre2_code *code;
+    uint32_t group_count;
+};
+
+struct Matcher {
+    const Regexp *regexp;
+    pcre2_match_context *limits;
+    pcre2_match_data *data;
+    Bytes text;
+};
+
+static void *allocate_in_arena(size_t size_bytes, void *arena) {
+    return arena_allocate(arena, size_bytes, 1);
+}
+
+static void leave_to_arena(void *block, void *arena) {
+    (void)block;
+    (void)arena;
+}
+
+/* Machine code is the one thing that PCRE2 keeps outside the arena. */
+static void free_machine_code(void *code) { pcre2_code_free(code); }
+
+static Status fail_with_reason(int code, const char *what, Bytes text, Error *error) {
+    if (code == PCRE2_ERROR_NOMEMORY || code == PCRE2_ERROR_HEAP_FAILED) return fail_memory(error);
+    PCRE2_UCHAR reason[128];
+    pcre2_get_error_message(code, reason, sizeof reason);
+    return fail(error, STATUS_BAD_VALUE, "%s \"%s\": %s", what, excerpt(text).text, reason);
+}
+
+Status regexp_compile(Bytes pattern, bool is_reused, Arena *arena, const Regexp **out,
+                      Error *error) {
+    Regexp *regexp = arena_allocate(arena, 1, sizeof *regexp);
+    pcre2_general_context *memory =
+        pcre2_general_context_create(allocate_in_arena, leave_to_arena, arena);
+    pcre2_compile_context *context = memory ? pcre2_compile_context_create(memory) : NULL;
+    if (!regexp || !context) return fail_memory(error);
+
+    int fault;
+    PCRE2_SIZE offset;
+    regexp->code = pcre2_compile((PCRE2_SPTR)pattern.data, pattern.length,
+                                 PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &fault, &offset, context);
+    if (!regexp->code)
+        return fail_with_reason(fault, "malformed regular expression", pattern, error);
+    pcre2_pattern_info(regexp->code, PCRE2_INFO_CAPTURECOUNT, &regexp->group_count);
+    if (is_reused) {
+        if (!arena_defer(arena, free_machine_code, regexp->code)) return fail_memory(error);
+        pcre2_jit_compile(regexp->code, PCRE2_JIT_COMPLETE); /* if it cannot, PCRE2 interprets */
+    }
+    *out = regexp;
+    return STATUS_OK;
+}
+
+uint32_t regexp_group_count(const Regexp *regexp) { return regexp->group_count; }
+
+Status matcher_new(const Regexp *regexp, Arena *arena, Matcher **out, Error *error) {
+    Matcher *matcher = arena_allocate(arena, 1, sizeof *matcher);
+    pcre2_general_context *memory =
+        pcre2_general_context_create(allocate_in_arena, leave_to_arena, arena);
+    if (!matcher || !memory) return fail_memory(error);
+    *matcher = (Matcher){
+        .regexp = regexp,
+        .limits = pcre2_match_context_create(memory),
+        .data = pcre2_match_data_create_from_pattern(regexp->code, memory),
+    };
+    if (!matcher->limits || !matcher->data) return fail_memory(error);
+    pcre2_set_match_limit(matcher->limits, MATCH_LIMIT_STEPS);
+    pcre2_set_heap_limit(matcher->limits, HEAP_LIMIT_KIB);
+    *out = matcher;
+    return STATUS_OK;
+}
+
+static int run(const Matcher *matcher, size_t offset, uint32_t options) {
+    return pcre2_match(matcher->regexp->code, (PCRE2_SPTR)matcher->text.data, matcher->text.length,
+                       offset, options, matcher->data, matcher->limits);
+}
+
+static Status search(Matcher *matcher, size_t offset, uint32_t options, bool *found, Error *error) {
+    int result = run(matcher, offset, options);
+    if (result == PCRE2_ERROR_JIT_STACKLIMIT) result = run(matcher, offset, options | PCRE2_NO_JIT);
+    *found = result >= 0;
+    if (*found || result == PCRE2_ERROR_NOMATCH) return STATUS_OK;
+    Status status = fail_with_reason(result, "cannot finish searching", matcher->text, error);
+    if (result == PCRE2_ERROR_MATCHLIMIT || result == PCRE2_ERROR_HEAPLIMIT)
+        error_hint(error, "The regular expression backtracks too much. Avoid nested repeats.");
+    return status;
+}
+
+Status matcher_find(Matcher *matcher, Bytes text, bool *found, Error *error) {
+    matcher->text = text;
+    return search(matcher, 0, 0, found, error);
+}
+
+Status matcher_find_next(Matcher *matcher, bool *found, Error *error) {
+    const PCRE2_SIZE *last = pcre2_get_ovector_pointer(matcher->data);
+    /* Checking the text again would make a search for all matches quadratic. */
+    uint32_t options = PCRE2_NO_UTF_CHECK | (last[0] == last[1] ? PCRE2_NOTEMPTY_ATSTART : 0);
+    return search(matcher, last[1], options, found, error);
+}
+
+Bytes matcher_group(const Matcher *matcher, uint32_t group) {
+    const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(matcher->data) + (size_t)2 * group;
+    if (bounds[0] == PCRE2_UNSET) return (Bytes){NULL, 0};
+    return bytes_from(bytes_before(matcher->text, bounds[1]), bounds[0]);
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* The fields of a time, the units that measure it, and its names in English. An instant is in
+ * microseconds since the epoch. */
+#pragma once
+
+#include "expr/function.h"
+#include "value/calendar.h"
+
+typedef int64_t TimeField(int64_t instant_us);
+
+/* Each has a field. One with a length, in microseconds or in months, is also a measure. */
+typedef struct {
+    const char *name;
+    TimeField *field;
+    int64_t length_us;
+    int months;
+    bool needs_date; /* a time of day has no such field */
+} TimeUnit;
+
+/* Knows plurals too. Fails with a suggestion. */
+MUST_USE Status time_unit_find(Bytes name, const TimeUnit **out, Error *error);
+
+/* These take a measure. Their results may lie outside the years 1 to 9999. */
+int64_t time_unit_floor(const TimeUnit *unit, int64_t instant_us);
+int128 time_unit_add(const TimeUnit *unit, int64_t instant_us, int64_t count);
+
+/* A day past the end of the month that it lands in becomes that month's last. */
+int128 add_months(int64_t instant_us, int128 months);
+
+TimeField year_of, iso_year_of, quarter_of, month_of, iso_week_of, day_of_month, day_of_year;
+TimeField days_since_sunday, hour_of, hour_on_dial, minute_of, second_of, millisecond_of,
+    microsecond_of;
+
+/* The first three letters of each are its short form. */
+const char *month_name(int64_t month);
+const char *weekday_name(int64_t days_after_sunday);
+
+/* Appends a field that is not negative, with zeros in front up to `width`. */
+void print_field(int64_t value, size_t width, Buffer *out);
