@@ -13,6 +13,14 @@ Excerpt capitals(const char *name) {
     return out;
 }
 
+/* The function as a user would know it: is_true is written IS TRUE. */
+static Excerpt label_of(const Function *function) {
+    Excerpt label = capitals(function->name);
+    char *joint = strchr(label.text, '_');
+    if (joint && function->is_syntax) *joint = ' ';
+    return label;
+}
+
 Status call_init(Call *call, ExprBuilder *builder, const Function *function,
                  const Expr *const *arguments, uint32_t count) {
     *call = (Call){
@@ -52,7 +60,7 @@ Status call_mismatch(const Call *call) {
                              type_name(call_type(call, index)).text);
     }
     Status status = fail(call->error, STATUS_TYPE_MISMATCH, "cannot apply %s to %s",
-                         capitals(call->function->name).text, types);
+                         label_of(call->function).text, types);
     error_hint(call->error, "Convert a value with CAST(x AS type).");
     return status;
 }
@@ -107,7 +115,7 @@ Status call_unify(Call *call, uint32_t first, uint32_t step) {
         if (common_type_add(&common, call->arguments[index])) continue;
         Status status = fail(call->error, STATUS_TYPE_MISMATCH, "cannot mix %s and %s in %s",
                              type_name(common.type).text, type_name(call_type(call, index)).text,
-                             capitals(call->function->name).text);
+                             label_of(call->function).text);
         error_hint(call->error, "Convert one of them with CAST(x AS type).");
         return status;
     }
@@ -126,7 +134,7 @@ static Status wrong_count(const Call *call, uint32_t least, uint32_t most) {
     else
         snprintf(wanted, sizeof wanted, "%u argument%s", least, least == 1 ? "" : "s");
     return fail(call->error, STATUS_UNDEFINED_FUNCTION, "function %s takes %s, not %u",
-                capitals(call->function->name).text, wanted, call->count);
+                label_of(call->function).text, wanted, call->count);
 }
 
 static Status check_parameters(Call *call) {

@@ -25,7 +25,13 @@
  *   json_object                    (TRUE to keep NULLs, key, value, ...)
  *   json_array                     (TRUE to keep NULLs, value, ...)
  *
- * A negated form, such as NOT IN or IS NOT NULL, is `not` around the plain one. */
+ * A negated form, such as NOT IN or IS NOT NULL, is `not` around the plain one.
+ *
+ * What is built may differ from what was asked for. Nested `and` or `or` become one call, `between`
+ * on a column becomes `>=` and `<=`, and an interval plus a time has the time first. A conversion
+ * that SQL makes by itself is a call of `implicit_cast`. The operands of a comparison need not have
+ * one type: INT and BIGINT, for one, compare as they are. function.h shows how to add a function.
+ */
 #pragma once
 
 #include "base/name.h"

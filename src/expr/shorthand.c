@@ -2,7 +2,6 @@
 #include "expr/shorthand.h"
 
 #include "expr/call.h"
-#include "expr/coercion.h"
 #include "expr/selection.h"
 
 static Status read_shared(const Expr *stand_in, const Selection *rows, Column *out) {
@@ -33,9 +32,8 @@ Status shorthand_init(Shorthand *shorthand, const Call *call, uint32_t shared_co
     return STATUS_OK;
 }
 
-Status shorthand_finish(Shorthand *shorthand, Call *call) {
-    if (call->type.kind == TYPE_NULL) call->type = shorthand->body->type;
-    TRY(coerce(call->builder, shorthand->body, call->type, &shorthand->body));
+Status shorthand_finish(const Shorthand *shorthand, Call *call) {
+    call->type = shorthand->body->type;
     return call_keep(call, shorthand, sizeof *shorthand);
 }
 
@@ -124,6 +122,8 @@ static Status prepare_nullif(Call *call) {
     return shorthand_finish(&choice, call);
 }
 
+static Status bind_case_of(Call *call) { return call_unify(call, 2, 2); }
+
 static Status prepare_case_of(Call *call) {
     Shorthand choice;
     TRY(shorthand_init(&choice, call, 1));
@@ -147,7 +147,7 @@ const Function shorthand_functions[] = {
      .prepare = prepare_between_symmetric, .evaluate = shorthand_evaluate},
     {"nullif", {ARG_ANY, ARG_ANY}, .prepare = prepare_nullif, .evaluate = shorthand_evaluate},
     {"case_of", {ARG_ANY, ARG_ANY, ARG_ANY, ARG_ANY}, .is_variadic = true, .is_syntax = true,
-     .prepare = prepare_case_of, .evaluate = shorthand_evaluate},
+     .bind = bind_case_of, .prepare = prepare_case_of, .evaluate = shorthand_evaluate},
     {0},
 };
 /* clang-format on */

@@ -19,8 +19,8 @@ typedef struct {
 
 MUST_USE Status shorthand_init(Shorthand *shorthand, const Call *call, uint32_t shared_count);
 
-/* Gives the call a shorthand whose body is set, and the body's type if it has none yet. */
-MUST_USE Status shorthand_finish(Shorthand *shorthand, Call *call);
+/* Gives the call a shorthand whose body is set, and the body's type. */
+MUST_USE Status shorthand_finish(const Shorthand *shorthand, Call *call);
 
 MUST_USE Status shorthand_evaluate(const Expr *call, const Selection *rows, Column *out);
 MUST_USE Status shorthand_filter(const Expr *call, const Selection *rows, uint32_t *kept,

@@ -1,10 +1,10 @@
-/* The clock, and the functions that take a time by a unit. These keep their TimeUnit in
+/* The clock, and the functions that take a time by a unit. These keep their CalendarUnit in
  * `prepared`. */
 #include "base/integer.h"
+#include "expr/calendar_unit.h"
 #include "expr/call.h"
 #include "expr/coercion.h"
 #include "expr/invocation.h"
-#include "expr/time_unit.h"
 
 static Status evaluate_clock(const Expr *call, const Selection *rows, Column *out) {
     Value now = value_integer(rows->evaluation->now_us);
@@ -14,10 +14,10 @@ static Status evaluate_clock(const Expr *call, const Selection *rows, Column *ou
     return column_repeat(PHYSICAL_I64, &now, rows->count, rows->scratch, out, rows->error);
 }
 
-static const TimeUnit *unit_of(const Invocation *call) { return call->expr->prepared; }
+static const CalendarUnit *unit_of(const Invocation *call) { return call->expr->prepared; }
 
 /* An interval's fields all have its sign, and its days are not part of any month. */
-static int64_t interval_field(const TimeUnit *unit, int64_t length_us) {
+static int64_t interval_field(const CalendarUnit *unit, int64_t length_us) {
     if (unit->length_us == US_PER_DAY) return length_us / US_PER_DAY;
     return length_us < 0 ? -unit->field(saturating_subtract(0, length_us)) : unit->field(length_us);
 }
@@ -30,7 +30,7 @@ static Status extract(Invocation *call) {
 
 static bool extract_kernel(const Expr *call, const Vector *arguments, uint32_t count, void *out) {
     if (call->arguments[1]->type.kind == TYPE_INTERVAL) return false;
-    const TimeUnit *unit = call->prepared;
+    const CalendarUnit *unit = call->prepared;
     const int64_t *instants = arguments[1].column.values;
     for (uint32_t at = 0; at < count; at++)
         ((int64_t *)out)[at] = timestamp_in_range(instants[at]) ? unit->field(instants[at]) : 0;
@@ -44,18 +44,18 @@ static Status yield_moment(Invocation *call, int128 moment_us) {
 }
 
 static Status floor_to(Invocation *call) {
-    return yield_moment(call, time_unit_floor(unit_of(call), integer_argument(call, 1)));
+    return yield_moment(call, calendar_unit_floor(unit_of(call), integer_argument(call, 1)));
 }
 
 static Status ceil_to(Invocation *call) {
     int64_t instant_us = integer_argument(call, 1);
-    int64_t below_us = time_unit_floor(unit_of(call), instant_us);
-    return yield_moment(call, time_unit_add(unit_of(call), below_us, below_us < instant_us));
+    int64_t below_us = calendar_unit_floor(unit_of(call), instant_us);
+    return yield_moment(call, calendar_unit_add(unit_of(call), below_us, below_us < instant_us));
 }
 
 static Status timestamp_add(Invocation *call) {
     int64_t count = integer_argument(call, 1);
-    return yield_moment(call, time_unit_add(unit_of(call), integer_argument(call, 2), count));
+    return yield_moment(call, calendar_unit_add(unit_of(call), integer_argument(call, 2), count));
 }
 
 /* The most months that can be added to `from_us` without passing `to_us`. */
@@ -66,7 +66,7 @@ static int64_t whole_months(int64_t from_us, int64_t to_us) {
 }
 
 static Status timestamp_diff(Invocation *call) {
-    const TimeUnit *unit = unit_of(call);
+    const CalendarUnit *unit = unit_of(call);
     int64_t from_us = integer_argument(call, 1);
     int64_t to_us = integer_argument(call, 2);
     if (unit->months > 0) return yield_integer(call, whole_months(from_us, to_us) / unit->months);
@@ -79,8 +79,8 @@ static Status use_unit(Call *call) {
     if (!name)
         return fail(call->error, STATUS_INVALID, "the unit of %s must be a constant",
                     capitals(call->function->name).text);
-    const TimeUnit *unit;
-    TRY(time_unit_find(text_bytes(&name->text), &unit, call->error));
+    const CalendarUnit *unit;
+    TRY(calendar_unit_find(text_bytes(&name->text), &unit, call->error));
     call->prepared = unit;
     Type type = call_type(call, call->count - 1);
     bool has_it = type_is_instant(type) || !unit->needs_date ||
@@ -105,7 +105,7 @@ static Status bind_extract(Call *call) {
 
 static Status use_measure(Call *call) {
     TRY(use_unit(call));
-    const TimeUnit *unit = call->prepared;
+    const CalendarUnit *unit = call->prepared;
     if (unit->length_us > 0 || unit->months > 0) return STATUS_OK;
     return fail(call->error, STATUS_INVALID, "%s is not a length of time",
                 capitals(unit->name).text);
@@ -118,7 +118,7 @@ static Status bind_rounding(Call *call) {
 
 static Status bind_add(Call *call) {
     TRY(use_measure(call));
-    const TimeUnit *unit = call->prepared;
+    const CalendarUnit *unit = call->prepared;
     call->type = call_type(call, 2);
     if (call->type.kind == TYPE_DATE && !unit->needs_date) call->type = type_of(TYPE_TIMESTAMP);
     return STATUS_OK;

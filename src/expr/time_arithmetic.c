@@ -1,11 +1,11 @@
 /* + - * / on times and intervals. A table lists the pairs of types that each operator takes. */
 #include "base/integer.h"
 #include "expr/arithmetic.h"
+#include "expr/calendar_unit.h"
 #include "expr/call.h"
 #include "expr/coercion.h"
 #include "expr/invocation.h"
 #include "expr/kernel.h"
-#include "expr/time_unit.h"
 
 /* The right operand, with the operator's sign. */
 static int128 signed_amount(const Invocation *call) {

@@ -1,11 +1,11 @@
 /* DATE_FORMAT, TO_TIMESTAMP and TO_DATE, whose formats are Java's: a run of one letter is a field,
  * and its length says how to write it. Text in single quotes, and all else, stands for itself. */
 #include "base/integer.h"
+#include "expr/calendar_unit.h"
 #include "expr/call.h"
 #include "expr/cast.h"
 #include "expr/characters.h"
 #include "expr/invocation.h"
-#include "expr/time_unit.h"
 
 enum { SHORT_NAME_LETTERS = 3, FRACTION_DIGITS = 6 };
 

@@ -1,11 +1,11 @@
 /* TO_CHAR, which writes a time or a number by PostgreSQL's patterns. Text in double quotes, and all
  * that is not a pattern, stands for itself. FM, the fill mode, leaves out padding. */
 #include "base/integer.h"
+#include "expr/calendar_unit.h"
 #include "expr/call.h"
 #include "expr/cast.h"
 #include "expr/characters.h"
 #include "expr/invocation.h"
-#include "expr/time_unit.h"
 
 static bool starts_with_word(Bytes format, const char *word) {
     return format.length >= strlen(word) && name_matches(bytes_before(format, strlen(word)), word);

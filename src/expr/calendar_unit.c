@@ -1,4 +1,4 @@
-#include "expr/time_unit.h"
+#include "expr/calendar_unit.h"
 
 #include "base/integer.h"
 
@@ -49,7 +49,7 @@ int64_t millisecond_of(int64_t instant_us) {
 }
 static int64_t epoch_of(int64_t instant_us) { return floor_divide(instant_us, US_PER_SECOND); }
 
-static const TimeUnit units[] = {
+static const CalendarUnit units[] = {
     {"microsecond", microsecond_of, .length_us = 1},
     {"millisecond", millisecond_of, .length_us = US_PER_MILLISECOND},
     {"second", second_of, .length_us = US_PER_SECOND},
@@ -73,7 +73,7 @@ static const TimeUnit units[] = {
     {"epoch", epoch_of, .needs_date = false},
 };
 
-Status time_unit_find(Bytes name, const TimeUnit **out, Error *error) {
+Status calendar_unit_find(Bytes name, const CalendarUnit **out, Error *error) {
     Bytes singular = name;
     singular.length -= name.length > 0 && ascii_lower(name.data[name.length - 1]) == 's';
     for (*out = units; *out < units + LENGTH(units); (*out)++)
@@ -103,12 +103,12 @@ int128 add_months(int64_t instant_us, int128 months) {
     return (int128)days_from_civil(to) * US_PER_DAY + floor_modulo(instant_us, US_PER_DAY);
 }
 
-int128 time_unit_add(const TimeUnit *unit, int64_t instant_us, int64_t count) {
+int128 calendar_unit_add(const CalendarUnit *unit, int64_t instant_us, int64_t count) {
     if (unit->months > 0) return add_months(instant_us, (int128)count * unit->months);
     return instant_us + (int128)count * unit->length_us;
 }
 
-int64_t time_unit_floor(const TimeUnit *unit, int64_t instant_us) {
+int64_t calendar_unit_floor(const CalendarUnit *unit, int64_t instant_us) {
     if (unit->length_us == US_PER_WEEK)
         return (days_of(instant_us) - days_since_monday(instant_us)) * US_PER_DAY;
     if (unit->months == 0) return instant_us - floor_modulo(instant_us, unit->length_us);

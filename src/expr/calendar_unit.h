@@ -14,14 +14,14 @@ typedef struct {
     int64_t length_us;
     int months;
     bool needs_date; /* a time of day has no such field */
-} TimeUnit;
+} CalendarUnit;
 
 /* Knows plurals too. Fails with a suggestion. */
-MUST_USE Status time_unit_find(Bytes name, const TimeUnit **out, Error *error);
+MUST_USE Status calendar_unit_find(Bytes name, const CalendarUnit **out, Error *error);
 
 /* These take a measure. Their results may lie outside the years 1 to 9999. */
-int64_t time_unit_floor(const TimeUnit *unit, int64_t instant_us);
-int128 time_unit_add(const TimeUnit *unit, int64_t instant_us, int64_t count);
+int64_t calendar_unit_floor(const CalendarUnit *unit, int64_t instant_us);
+int128 calendar_unit_add(const CalendarUnit *unit, int64_t instant_us, int64_t count);
 
 /* A day past the end of the month that it lands in becomes that month's last. */
 int128 add_months(int64_t instant_us, int128 months);
