@@ -146,7 +146,7 @@ static bool multiply_wides(const void *a, const void *b, void *out) {
     int64_t left = (int64_t)wide_at(a);
     int64_t right = (int64_t)wide_at(b);
     *(int128 *)out = (int128)left * right;
-    return (left == wide_at(a)) & (right == wide_at(b));
+    return ((left ^ wide_at(a)) | (right ^ wide_at(b))) == 0;
 }
 
 static bool wide_kernel(Arithmetic operation, const Vector *operands, uint32_t count, void *out) {

@@ -35,6 +35,11 @@ static int64_t thursday_of(int64_t instant_us) {
 int64_t iso_year_of(int64_t instant_us) { return year_of(thursday_of(instant_us)); }
 int64_t iso_week_of(int64_t instant_us) { return (day_of_year(thursday_of(instant_us)) + 6) / 7; }
 
+int64_t time_of_day(int128 instant_us) {
+    const int64_t day_us = US_PER_DAY;
+    return floor_modulo((int64_t)(instant_us % day_us), day_us);
+}
+
 int64_t hour_of(int64_t instant_us) { return floor_modulo(instant_us, US_PER_DAY) / US_PER_HOUR; }
 int64_t hour_on_dial(int64_t instant_us) { return (hour_of(instant_us) + 11) % 12 + 1; }
 int64_t minute_of(int64_t instant_us) {
@@ -100,7 +105,7 @@ int128 add_months(int64_t instant_us, int128 months) {
     CivilDate from = date_of(instant_us);
     CivilDate to = first_day_of(month_number(from) + (int64_t)months);
     to.day = (int)min_i64(from.day, days_in_month(to.year, to.month));
-    return (int128)days_from_civil(to) * US_PER_DAY + floor_modulo(instant_us, US_PER_DAY);
+    return (days_from_civil(to) * US_PER_DAY) + floor_modulo(instant_us, US_PER_DAY);
 }
 
 int128 calendar_unit_add(const CalendarUnit *unit, int64_t instant_us, int64_t count) {

@@ -26,6 +26,9 @@ int128 calendar_unit_add(const CalendarUnit *unit, int64_t instant_us, int64_t c
 /* A day past the end of the month that it lands in becomes that month's last. */
 int128 add_months(int64_t instant_us, int128 months);
 
+/* Goes round the clock as often as it must. */
+int64_t time_of_day(int128 instant_us);
+
 TimeField year_of, iso_year_of, quarter_of, month_of, iso_week_of, day_of_month, day_of_year;
 TimeField days_since_sunday, hour_of, hour_on_dial, minute_of, second_of, millisecond_of,
     microsecond_of;

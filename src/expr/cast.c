@@ -119,32 +119,65 @@ static bool integers_to_reals(const int64_t *values, uint32_t count, double *res
 }
 
 /* One division rounds correctly if both of its operands are doubles exactly. */
-static bool decimals_to_reals(const int64_t *values, uint32_t count, double divisor,
-                              double *restrict out) {
-    bool is_exact = true;
+static ALWAYS_INLINE bool decimals_to_reals(const Column *values, bool is_wide, uint32_t count,
+                                            int scale, double *restrict out) {
+    const double divisor = (double)decimal_power_of_ten(scale);
+    bool is_exact = scale <= DECIMAL_MAX_NARROW_DIGITS;
     for (uint32_t at = 0; at < count; at++) {
-        double digits = (double)values[at];
-        is_exact &= fabs(digits) < 0x1p53;
-        out[at] = digits / divisor;
+        int128 digits =
+            is_wide ? ((const int128 *)values->values)[at] : ((const int64_t *)values->values)[at];
+        double real = (double)(int64_t)digits;
+        is_exact &= (digits == (int64_t)digits) & (fabs(real) < 0x1p53);
+        out[at] = real / divisor;
     }
     return is_exact;
 }
 
+static bool exacts_to_reals(const Column *values, uint32_t count, int scale, double *out) {
+    if (values->physical == PHYSICAL_I128)
+        return decimals_to_reals(values, true, count, scale, out);
+    if (scale > 0) return decimals_to_reals(values, false, count, scale, out);
+    return integers_to_reals(values->values, count, out);
+}
+
+static bool narrow_integers(const int64_t *values, uint32_t count, int64_t greatest,
+                            int64_t *restrict out) {
+    bool all_fit = true;
+    for (uint32_t at = 0; at < count; at++) {
+        all_fit &= (values[at] <= greatest) & (values[at] >= -greatest);
+        out[at] = values[at];
+    }
+    return all_fit;
+}
+
+static bool reals_to_integers(const double *values, uint32_t count, int64_t greatest,
+                              int64_t *restrict out) {
+    bool all_fit = true;
+    for (uint32_t at = 0; at < count; at++) {
+        bool fits = fabs(values[at]) < (double)greatest;
+        all_fit &= fits;
+        out[at] = (int64_t)(fits ? values[at] : 0);
+    }
+    return all_fit;
+}
+
 static bool cast_kernel(const Expr *call, const Vector *arguments, uint32_t count, void *out) {
+    const Column *column = &arguments[0].column;
     Type from = call->arguments[0]->type;
     Type to = call->type;
-    if (!type_is_exact(from) || type_physical(from) != PHYSICAL_I64) return false;
-    const int64_t *values = arguments[0].column.values;
-    if (type_is_floating(to)) {
-        if (from.scale == 0) return integers_to_reals(values, count, out);
-        return decimals_to_reals(values, count, (double)decimal_power_of_ten(from.scale), out);
-    }
+    if (type_is_integer(to) && type_is_integer(from))
+        return narrow_integers(column->values, count, type_integer_max(to), out);
+    if (type_is_integer(to) && type_is_floating(from))
+        return reals_to_integers(column->values, count, type_integer_max(to), out);
+    if (!type_is_exact(from)) return false;
+    if (type_is_floating(to)) return exacts_to_reals(column, count, from.scale, out);
     int added_places = to.scale - from.scale;
-    if (to.kind != TYPE_DECIMAL || !widens(from, to) || added_places > DECIMAL_MAX_NARROW_DIGITS)
+    if (column->physical != PHYSICAL_I64 || to.kind != TYPE_DECIMAL || !widens(from, to) ||
+        added_places > DECIMAL_MAX_NARROW_DIGITS)
         return false;
     int64_t factor = (int64_t)decimal_power_of_ten(added_places);
-    if (type_physical(to) == PHYSICAL_I64) return scale_narrow(values, count, factor, out);
-    return scale_to_wide(values, count, factor, out);
+    if (type_physical(to) == PHYSICAL_I64) return scale_narrow(column->values, count, factor, out);
+    return scale_to_wide(column->values, count, factor, out);
 }
 
 static bool keeps_bits(Type from, Type to) {

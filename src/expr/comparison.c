@@ -42,14 +42,16 @@ static bool integer_less(const void *a, const void *b) { return integer_at(a) < 
 static bool wides_equal(const void *a, const void *b) { return wide_at(a) == wide_at(b); }
 static bool wide_less(const void *a, const void *b) { return wide_at(a) < wide_at(b); }
 
-static bool is_nan_at(const void *item) { return isnan(real_at(item)); }
-
 static bool reals_equal(const void *a, const void *b) {
-    return (real_at(a) == real_at(b)) | (is_nan_at(a) & is_nan_at(b));
+    double left = real_at(a);
+    double right = real_at(b);
+    return (left == right) | ((isnan(left) != 0) & (isnan(right) != 0));
 }
 
 static bool real_less(const void *a, const void *b) {
-    return !(real_at(a) >= real_at(b)) & !is_nan_at(a);
+    double left = real_at(a);
+    double right = real_at(b);
+    return !(left >= right) & !isnan(left);
 }
 
 /* The only branch is on a length, which is as good as constant within a column. */
@@ -71,30 +73,31 @@ static ALWAYS_INLINE bool text_less(const void *a, const void *b) {
     return text_compare(a, b) < 0;
 }
 
-/* A comparison of `count` rows. It fills `kept` if there is one, and otherwise `truth`. */
+/* A comparison of `count` rows. */
 typedef struct {
     const Vector *left;
     const Vector *right;
     bool is_negated;
     uint32_t count;
-    uint8_t *truth;
-    uint32_t *kept;
+    bool filters; /* `out` takes the positions that pass, not a truth value for each row */
+    void *out;
 } Test;
 
 static ALWAYS_INLINE uint32_t test_strided(Test test, size_t left_bytes, size_t right_bytes,
                                            Relation holds) {
     const char *restrict left = test.left->column.values;
     const char *restrict right = test.right->column.values;
-    uint32_t total = 0;
-    if (test.kept) {
-        for (size_t at = 0; at < test.count; at++) {
-            test.kept[total] = (uint32_t)at; /* stored either way, to avoid a branch */
-            total += holds(left + at * left_bytes, right + at * right_bytes) != test.is_negated;
-        }
-    } else {
+    if (!test.filters) {
+        uint8_t *restrict truth = test.out;
         for (size_t at = 0; at < test.count; at++)
-            test.truth[at] =
-                holds(left + at * left_bytes, right + at * right_bytes) != test.is_negated;
+            truth[at] = holds(left + at * left_bytes, right + at * right_bytes) != test.is_negated;
+        return 0;
+    }
+    uint32_t *restrict kept = test.out;
+    uint32_t total = 0;
+    for (size_t at = 0; at < test.count; at++) {
+        kept[total] = (uint32_t)at; /* stored either way: a branch here would be unpredictable */
+        total += holds(left + at * left_bytes, right + at * right_bytes) != test.is_negated;
     }
     return total;
 }
@@ -140,7 +143,7 @@ static bool has_loop(const Expr *call) {
 
 static bool compare_kernel(const Expr *call, const Vector *operands, uint32_t count, void *out) {
     if (!has_loop(call)) return false;
-    run_test(call, operands, (Test){.count = count, .truth = out});
+    run_test(call, operands, (Test){.count = count, .out = out});
     return true;
 }
 
@@ -150,7 +153,8 @@ static Status compare_filter(const Expr *call, const Selection *rows, uint32_t *
     TRY(selection_evaluate(rows, call->arguments[0], &operands[0]));
     TRY(selection_evaluate(rows, call->arguments[1], &operands[1]));
     if (has_loop(call) && !operands[0].column.nulls && !operands[1].column.nulls) {
-        *kept_count = run_test(call, operands, (Test){.count = rows->count, .kept = kept});
+        *kept_count =
+            run_test(call, operands, (Test){.count = rows->count, .filters = true, .out = kept});
         return STATUS_OK;
     }
     Column truth;

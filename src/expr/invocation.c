@@ -22,11 +22,14 @@ Status fail_text_too_long(const Invocation *call) {
 
 Status yield_digits(Invocation *call, int128 digits) {
     if (!type_holds(call->expr->type, digits)) return fail_overflow(call);
-    return yield(call, value_decimal(call->expr->type, digits));
+    if (type_physical(call->expr->type) == PHYSICAL_I64)
+        return yield_integer(call, (int64_t)digits);
+    call->result.wide = digits;
+    return STATUS_OK;
 }
 
 Status yield_instant(Invocation *call, int128 timestamp_us) {
-    if (timestamp_us >= TIMESTAMP_MIN_US && timestamp_us <= TIMESTAMP_MAX_US)
+    if (timestamp_us == (int64_t)timestamp_us && timestamp_in_range((int64_t)timestamp_us))
         return yield_integer(call, (int64_t)timestamp_us);
     Status status = fail_overflow(call);
     error_hint(call->error, "Times lie in the years 1 to 9999.");
@@ -92,20 +95,44 @@ static Status blame_row(const Invocation *call, uint32_t row, Status status) {
     return status;
 }
 
+/* Copies the item at `from` to `to`. Moving exactly its bytes, rather than a whole Value, lets the
+ * processor forward each store to the load that follows it. */
+static ALWAYS_INLINE void copy_item(Physical physical, const void *items, size_t from, void *out,
+                                    size_t to) {
+    switch (physical_size(physical)) {
+    case 1: ((uint8_t *)out)[to] = ((const uint8_t *)items)[from]; break;
+    case 8: memcpy((char *)out + to * 8, (const char *)items + from * 8, 8); break;
+    default: memcpy((char *)out + to * 16, (const char *)items + from * 16, 16); break;
+    }
+}
+
 /* Returns whether any of the values is NULL. */
 static bool load_row(const Vector *arguments, uint32_t count, uint32_t position, Value *values) {
     bool has_null = false;
     for (uint32_t index = 0; index < count; index++) {
-        if (position == 0 || !arguments[index].is_constant)
-            values[index] = vector_get(&arguments[index], position);
+        const Column *column = &arguments[index].column;
+        size_t at = arguments[index].is_constant ? 0 : position;
+        copy_item(column->physical, column->values, at, &values[index], 0);
+        values[index].is_null = column_is_null(column, at);
         has_null |= values[index].is_null;
     }
     return has_null;
 }
 
+static Status store_result(const Selection *rows, uint32_t position, const Value *result,
+                           Column *out) {
+    if (!result->is_null) {
+        copy_item(out->physical, result, 0, out->values, position);
+        return STATUS_OK;
+    }
+    TRY(column_allow_nulls(out, rows->count, rows->scratch, rows->error));
+    column_set(out, position, result);
+    return STATUS_OK;
+}
+
 static Status apply_to_rows(const Expr *expr, const Selection *rows, const Vector *arguments,
                             Column *out) {
-    Value *values = arena_allocate(rows->scratch, expr->argument_count, sizeof *values);
+    Value *values = arena_zeroed(rows->scratch, expr->argument_count, sizeof *values);
     if (!values) return fail_memory(rows->error);
     Memory memory = memory_in_scratch(rows->scratch);
     Buffer text = buffer_in(&memory);
@@ -120,12 +147,11 @@ static Status apply_to_rows(const Expr *expr, const Selection *rows, const Vecto
     for (uint32_t at = 0; at < rows->count; at++) {
         bool is_null = load_row(arguments, call.count, at, values) && !expr->function->sees_nulls;
         buffer_clear(&text);
+        call.result.is_null = false;
         Status status = is_null ? yield_null(&call) : expr->function->row(&call);
         if (status_blames_row(status)) return blame_row(&call, selection_row(rows, at), status);
         TRY(status);
-        if (call.result.is_null)
-            TRY(column_allow_nulls(out, rows->count, rows->scratch, rows->error));
-        column_set(out, at, &call.result);
+        TRY(store_result(rows, at, &call.result, out));
     }
     return STATUS_OK;
 }

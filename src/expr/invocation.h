@@ -10,7 +10,7 @@ struct Invocation {
     const Expr *expr;
     const Value *arguments;
     uint32_t count;
-    Value result;
+    Value result; /* not NULL at first */
     Buffer *text; /* empty at first: where a result for yield_written() is put together */
     void *state;  /* the function's own; NULL on a batch's first row, and kept to its last */
     Arena *scratch;
@@ -54,15 +54,18 @@ static inline Status yield(Invocation *call, Value value) {
 static inline Status yield_null(Invocation *call) { return yield(call, value_null()); }
 
 static inline Status yield_boolean(Invocation *call, bool boolean) {
-    return yield(call, value_boolean(boolean));
+    call->result.boolean = boolean;
+    return STATUS_OK;
 }
 
 static inline Status yield_integer(Invocation *call, int64_t integer) {
-    return yield(call, value_integer(integer));
+    call->result.integer = integer;
+    return STATUS_OK;
 }
 
 static inline Status yield_real(Invocation *call, double real) {
-    return yield(call, value_real(real));
+    call->result.real = real;
+    return STATUS_OK;
 }
 
 /* For a part of an argument, which is not copied. */

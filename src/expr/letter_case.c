@@ -36,8 +36,26 @@ static bool is_letter_or_digit(char byte) {
     return ascii_lower(byte) != ascii_upper(byte) || (byte >= '0' && byte <= '9');
 }
 
+/* Writes all of the text in one pass, unless some of it is not ASCII. */
+static bool write_ascii_recased(Bytes text, bool to_upper, Buffer *out) {
+    char *restrict room = buffer_reserve(out, text.length);
+    if (!room) return false;
+    uint8_t all_bits = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        all_bits |= (uint8_t)text.data[at];
+        room[at] = (char)(to_upper ? ascii_upper(text.data[at]) : ascii_lower(text.data[at]));
+    }
+    if (all_bits >= 0x80) return false;
+    out->length += text.length;
+    return true;
+}
+
 static Status recase(Invocation *call) {
     LetterCase wanted = call->expr->function->variant;
+    if (wanted != TO_INITIAL_CAPITALS &&
+        write_ascii_recased(text_argument(call, 0), wanted == TO_UPPER, call->text))
+        return yield_written(call);
+
     bool in_word = false;
     for (Bytes rest = text_argument(call, 0); rest.length > 0;) {
         bool to_upper = wanted == TO_UPPER || (wanted == TO_INITIAL_CAPITALS && !in_word);

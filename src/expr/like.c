@@ -23,6 +23,15 @@ static Piece take_piece(Pattern *pattern, Bytes *character) {
     return character->data[0] == '_' ? PIECE_ANY_ONE : PIECE_CHARACTER;
 }
 
+/* Skips to the first place in `text` at which `pattern` could start, or to the end. */
+static Bytes seek(Bytes text, Pattern pattern) {
+    Bytes character;
+    Piece piece = take_piece(&pattern, &character);
+    if (piece != PIECE_CHARACTER && piece != PIECE_END) return text;
+    size_t offset = piece == PIECE_END ? NOT_FOUND : bytes_find(text, character);
+    return bytes_from(text, offset == NOT_FOUND ? text.length : offset);
+}
+
 static bool matches(Bytes text, Pattern pattern) {
     Pattern after_run = pattern;
     Bytes run_end = {NULL, 0}; /* the text that follows what the latest % has taken so far */
@@ -32,12 +41,13 @@ static bool matches(Bytes text, Pattern pattern) {
         if (piece == PIECE_END && text.length == 0) return true;
         if (piece == PIECE_ANY_RUN) {
             after_run = pattern;
-            run_end = text;
+            run_end = seek(text, after_run);
+            text = run_end;
         } else if ((piece == PIECE_ANY_ONE && text.length > 0) ||
                    (piece == PIECE_CHARACTER && bytes_start_with(text, character))) {
             text = skip_characters(text, 1);
         } else if (run_end.length > 0) {
-            run_end = skip_characters(run_end, 1);
+            run_end = seek(skip_characters(run_end, 1), after_run);
             text = run_end;
             pattern = after_run;
         } else {

@@ -22,20 +22,18 @@ static Status sign(Invocation *call) {
     return yield_digits(call, direction * decimal_power_of_ten(value.scale));
 }
 
-/* `value` times 10^`places`. A whole power of ten is a double exactly, so this rounds once. */
-static double shift_point(double value, int places) {
-    return places >= 0 ? value * pow(10, places) : value / pow(10, -places);
-}
-
 /* Rounds a double as it prints: 1.005e0 is a tie at two places, though its bits lie just below.
- * So each boundary is brought to the double nearest to it, and the comparison is made there. */
+ * So each boundary is brought to the double nearest to it, and the comparison is made there. One
+ * of `up` and `down` is 1, and the other is exact up to 10^22, so each scaling rounds once. */
 static double round_real(double real, int places, Rounding rounding) {
+    double up = places > 0 ? pow(10, places) : 1;
+    double down = places < 0 ? pow(10, -places) : 1;
     double size = fabs(real);
-    double units = floor(shift_point(size, places));
+    double units = floor(size * up / down);
     if (!(units < 0x1p52)) return real;
-    if (shift_point(units, -places) > size) units--;
-    if (shift_point(units + (rounding == ROUND_HALF_UP ? 0.5 : 1), -places) <= size) units++;
-    return units == 0 ? 0 : copysign(shift_point(units, -places), real);
+    units -= units * down / up > size;
+    units += (units + (rounding == ROUND_HALF_UP ? 0.5 : 1)) * down / up <= size;
+    return units == 0 ? 0 : copysign(units * down / up, real);
 }
 
 static bool round_exact(Decimal value, int places, Rounding rounding, int scale, int128 *out) {

@@ -22,10 +22,6 @@ static inline uint32_t selection_row(const Selection *rows, uint32_t position) {
     return rows->rows ? rows->rows[position] : position;
 }
 
-static inline Value vector_get(const Vector *vector, uint32_t position) {
-    return column_get(&vector->column, vector->is_constant ? 0 : position);
-}
-
 /* Room for a position for each row, or NULL if memory has run out. */
 static inline MUST_USE uint32_t *selection_positions(const Selection *rows) {
     return arena_allocate(rows->scratch, rows->count, sizeof(uint32_t));

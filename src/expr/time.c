@@ -8,7 +8,7 @@
 
 static Status evaluate_clock(const Expr *call, const Selection *rows, Column *out) {
     Value now = value_integer(rows->evaluation->now_us);
-    int64_t time_of_day_us = floor_modulo(now.integer, US_PER_DAY);
+    int64_t time_of_day_us = time_of_day(now.integer);
     if (call->type.kind == TYPE_DATE) now.integer -= time_of_day_us;
     if (call->type.kind == TYPE_TIME) now.integer = time_of_day_us;
     return column_repeat(PHYSICAL_I64, &now, rows->count, rows->scratch, out, rows->error);
@@ -37,10 +37,9 @@ static bool extract_kernel(const Expr *call, const Vector *arguments, uint32_t c
     return true;
 }
 
-/* A time of day goes round the clock. */
 static Status yield_moment(Invocation *call, int128 moment_us) {
     if (call->expr->type.kind != TYPE_TIME) return yield_instant(call, moment_us);
-    return yield_integer(call, floor_modulo((int64_t)(moment_us % US_PER_DAY), US_PER_DAY));
+    return yield_integer(call, time_of_day(moment_us));
 }
 
 static Status floor_to(Invocation *call) {

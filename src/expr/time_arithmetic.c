@@ -1,5 +1,4 @@
 /* + - * / on times and intervals. A table lists the pairs of types that each operator takes. */
-#include "base/integer.h"
 #include "expr/arithmetic.h"
 #include "expr/calendar_unit.h"
 #include "expr/call.h"
@@ -17,8 +16,7 @@ static Status sum_row(Invocation *call) {
     int64_t left = integer_argument(call, 0);
     int128 amount = signed_amount(call);
     if (type_is_interval(call->expr->type)) return yield_digits(call, left + amount);
-    if (call->expr->type.kind == TYPE_TIME)
-        return yield_integer(call, floor_modulo(left + (int64_t)(amount % US_PER_DAY), US_PER_DAY));
+    if (call->expr->type.kind == TYPE_TIME) return yield_integer(call, time_of_day(left + amount));
     bool in_months = argument_type(call, 1).kind == TYPE_INTERVAL_MONTHS;
     return yield_instant(call, in_months ? add_months(left, amount) : left + amount);
 }

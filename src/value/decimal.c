@@ -2,6 +2,9 @@
  * which hold any product of two of them, and come back to 128 through one rounded division. */
 #include "value/decimal.h"
 
+#include <assert.h>
+#include <stdlib.h>
+
 #include "base/name.h"
 
 typedef struct {
@@ -121,6 +124,7 @@ static bool wide_scale_up(Wide *value, int exponent) {
 /* Operands past 128 bits are rare, so they take long division, a bit at a time. */
 static Wide wide_divide(Wide dividend, Wide divisor, Wide *remainder) {
     if ((dividend.high | divisor.high) == 0) {
+        assert(divisor.low != 0);
         uint128 quotient = dividend.low / divisor.low;
         *remainder = wide_of(dividend.low - quotient * divisor.low);
         return wide_of(quotient);
@@ -162,18 +166,34 @@ static bool rounds_away(Rounding rounding, int to_half, bool is_odd, bool is_neg
 
 /* The ratio of two magnitudes times 10^`exponent`, rounded to an integer. A negative exponent must
  * leave the divisor within 256 bits. A dividend that outgrows them has too large a quotient. */
-static bool rounded_ratio(Wide dividend, uint128 by, int exponent, bool is_negative,
-                          Rounding rounding, int128 *out) {
+static bool rounded_ratio_wide(Wide dividend, uint128 by, int exponent, bool is_negative,
+                               Rounding rounding, int128 *out) {
     Wide divisor = wide_of(by);
     if (!wide_scale_up(&dividend, exponent) || !wide_scale_up(&divisor, -exponent)) return false;
-    if (wide_compare(divisor, wide_of(1)) == 0) return narrow(dividend, is_negative, out);
-
     Wide remainder;
     Wide quotient = wide_divide(dividend, divisor, &remainder);
     int to_half = wide_compare(remainder, wide_subtract(divisor, remainder));
     if (!wide_is_zero(remainder) && rounds_away(rounding, to_half, quotient.low & 1, is_negative))
         quotient = wide_add(quotient, wide_of(1));
     return narrow(quotient, is_negative, out);
+}
+
+/* The same, but quick for everyday sizes, which need no more than 128 bits. */
+static ALWAYS_INLINE bool rounded_ratio(Wide dividend, uint128 by, int exponent, bool is_negative,
+                                        Rounding rounding, int128 *out) {
+    bool is_small = (dividend.high | dividend.low >> 64 | by >> 64) == 0 && abs(exponent) < 19;
+    if (!is_small) return rounded_ratio_wide(dividend, by, exponent, is_negative, rounding, out);
+    uint64_t power = (uint64_t)decimal_power_of_ten(abs(exponent));
+    uint128 quotient = exponent > 0 ? dividend.low * power : dividend.low;
+    uint128 divisor = exponent < 0 ? by * power : by;
+    if (divisor > 1) {
+        uint128 remainder = quotient % divisor;
+        quotient /= divisor;
+        int to_half = (2 * remainder > divisor) - (2 * remainder < divisor);
+        quotient += remainder != 0 && rounds_away(rounding, to_half, quotient & 1, is_negative);
+    }
+    *out = is_negative ? -(int128)quotient : (int128)quotient;
+    return true;
 }
 
 bool decimal_rescale(Decimal value, int scale, Rounding rounding, int128 *out) {
