@@ -91,7 +91,7 @@ static ALWAYS_INLINE bool take_string(JsonCursor *cursor) {
 static ALWAYS_INLINE bool take_digits(JsonCursor *cursor) {
     if (!ascii_is_digit(peek(cursor))) return fault(cursor, "expected a digit");
     for (; bytes_left(cursor) >= WORD_BYTES; cursor->at += WORD_BYTES) {
-        uint64_t others = word_flag_non_digits(word_load(cursor->at));
+        uint64_t others = word_flag_non_digits(word_digits(word_load(cursor->at)));
         if (others == 0) continue;
         cursor->at += word_first_flag(others);
         return true;

@@ -3,6 +3,7 @@
 
 #include "base/name.h"
 #include "base/utf8.h"
+#include "value/decimal.h"
 #include "value/json_text.h"
 
 static bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
@@ -30,10 +31,7 @@ static ParseResult parse_text(Bytes text, Type type, Value *out) {
 static ParseResult parse_decimal_value(Bytes text, Type type, Value *out) {
     int128 unscaled = 0;
     ParseResult result = parse_decimal(text, type, &unscaled);
-    if (type_physical(type) == PHYSICAL_I128)
-        out->wide = unscaled;
-    else
-        out->integer = (int64_t)unscaled;
+    if (parse_succeeded(result)) *out = value_decimal(type, unscaled);
     return result;
 }
 

@@ -133,24 +133,6 @@ ParseResult parse_decimal(Bytes text, Type type, int128 *out) {
     return result;
 }
 
-/* Rounds digits × 10^exponent once, where the power of five fits in a word. */
-static double scale_exactly(uint64_t digits, int exponent) {
-    if (digits >> DOUBLE_SIGNIFICAND_BITS == 0 && abs(exponent) <= MAX_DOUBLE_POWER_OF_TEN) {
-        /* Both operands are exact (Clinger, "How to read floating point numbers accurately"). */
-        double power = double_powers_of_ten[abs(exponent)];
-        return exponent < 0 ? (double)digits / power : (double)digits * power;
-    }
-    uint64_t fives = powers_of_five[abs(exponent)];
-    if (exponent >= 0) return ldexp((double)((uint128)digits * fives), exponent);
-
-    /* The quotient has 63 or 64 bits, so its lowest is free to record that there is a remainder. */
-    int shift = 63 + leading_zeros(digits) - leading_zeros(fives);
-    uint128 dividend = (uint128)digits << shift;
-    uint64_t quotient = (uint64_t)(dividend / fives);
-    quotient |= (uint128)quotient * fives != dividend;
-    return ldexp((double)quotient, exponent - shift);
-}
-
 /* Leaves the rare hard cases to the C library, spelled without the point that locales disagree on.
  * One last digit stands for all that are left out. */
 static double scale_any(const Numeral *numeral, int64_t first) {
@@ -179,7 +161,7 @@ static double nearest_double(const Numeral *numeral) {
     if (count - first > MAX_WORD_DIGITS || llabs(exponent) > MAX_WORD_POWER_OF_FIVE)
         return scale_any(numeral, first);
     uint64_t digits = append_digits(append_digits(0, numeral->whole), numeral->fraction);
-    return scale_exactly(digits, (int)exponent);
+    return double_from_decimal(digits, (int)exponent);
 }
 
 static ParseResult parse_non_finite(Bytes text, double *out) {

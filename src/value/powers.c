@@ -1,5 +1,7 @@
 #include "value/powers.h"
 
+#include <math.h>
+
 const uint64_t powers_of_five[] = {1,
                                    5,
                                    25,
@@ -33,3 +35,15 @@ const double double_powers_of_ten[] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 };
+
+double double_from_long_decimal(uint64_t digits, int exponent) {
+    uint64_t fives = powers_of_five[abs(exponent)];
+    if (exponent >= 0 || digits == 0) return ldexp((double)((uint128)digits * fives), exponent);
+
+    /* The quotient has 63 or 64 bits, so its lowest is free to record that there is a remainder. */
+    int shift = 63 + leading_zeros(digits) - leading_zeros(fives);
+    uint128 dividend = (uint128)digits << shift;
+    uint64_t quotient = (uint64_t)(dividend / fives);
+    quotient |= (uint128)quotient * fives != dividend;
+    return ldexp((double)quotient, exponent - shift);
+}

@@ -46,8 +46,12 @@ static ALWAYS_INLINE uint64_t word_flag_equal(uint64_t word, uint8_t byte) {
     return word_flag_below(word ^ word_repeat(byte), 1);
 }
 
-static ALWAYS_INLINE uint64_t word_flag_non_digits(uint64_t word) {
-    return word_flag_below(word ^ word_repeat('0'), 10) ^ word_repeat(0x80);
+/* Turns each digit into a byte from 0 to 9, and all else into a greater one. */
+static ALWAYS_INLINE uint64_t word_digits(uint64_t word) { return word ^ word_repeat('0'); }
+
+/* Takes the result of word_digits(). A byte that follows one past ASCII may be flagged wrongly. */
+static ALWAYS_INLINE uint64_t word_flag_non_digits(uint64_t digits) {
+    return word_flag_non_ascii((digits + word_repeat(0x80 - 10)) | digits);
 }
 
 /* The position of the first flagged byte. `flags` is not zero. */
