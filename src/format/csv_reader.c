@@ -1,0 +1,173 @@
+/* CSV, as in RFC 4180, with a header. The marks are the ends of fields, so they serve as the
+ * records' bounds as they stand, and taking a record only checks that it has as many as the header.
+ *
+ * A quote out of place leaves it unknown where its record ends. The record is taken to be its first
+ * line alone, and scanning starts again at the second. Up to the fault no field may then span
+ * lines, or else every line could start another scan that far. */
+#include "format/csv_header.h"
+#include "format/reader_class.h"
+#include "value/parse.h"
+
+typedef struct {
+    RecordReader base;
+    CsvHeader header;
+    size_t open_bytes; /* the length of the unused text, if it ends inside quotes; else 0 */
+} CsvReader;
+
+static size_t count_line_feeds(Bytes text) {
+    size_t count = 0;
+    for (size_t at = 0; at < text.length; at++)
+        count += text.data[at] == '\n';
+    return count;
+}
+
+/* The mark at the end of the record that follows `mark`. */
+static ALWAYS_INLINE size_t find_record_end(const char *text, const uint32_t *positions,
+                                            size_t mark) {
+    do
+        mark++;
+    while (text[positions[mark]] != '\n');
+    return mark;
+}
+
+static Bytes record_text(const RecordReader *reader, size_t end_mark) {
+    size_t start = record_reader_used(reader);
+    return (Bytes){reader->chunk.data + start, reader->marks.positions[end_mark] - start};
+}
+
+static void pass_record(RecordReader *reader, size_t end_mark) {
+    reader->line += 1 + count_line_feeds(record_text(reader, end_mark));
+    reader->mark = end_mark;
+}
+
+/* The usual case: takes records as long as each is one line with the right number of fields. */
+static void take_plain_records(RecordReader *reader, uint32_t max_count) {
+    const char *text = reader->chunk.data;
+    const uint32_t *positions = reader->marks.positions;
+    const size_t last_mark = reader->marks.count - 1;
+    const size_t width = reader->last_bound;
+    uint32_t *firsts = reader->firsts;
+    uint64_t *lines = reader->lines;
+    size_t mark = reader->mark;
+    uint64_t line = reader->line;
+    uint32_t count = reader->count;
+    while (count < max_count && mark < last_mark &&
+           find_record_end(text, positions, mark) == mark + width) {
+        firsts[count] = (uint32_t)mark;
+        lines[count++] = line++;
+        mark += width;
+    }
+    reader->mark = mark;
+    reader->line = line;
+    reader->count = count;
+}
+
+static Status take_header(CsvReader *csv, size_t field_count, Error *error) {
+    RecordReader *reader = &csv->base;
+    TRY(csv_header_read(reader->chunk.data, reader->marks.positions + reader->mark, field_count,
+                        &reader->arena, &csv->header, error));
+    for (uint32_t column = 0; column < reader->options.column_count; column++)
+        TRY(csv_header_find(&csv->header, reader->options.names[column], column,
+                            &reader->column_bounds[column], error));
+    reader->last_bound = csv->header.count;
+    return STATUS_OK;
+}
+
+static Status reject_field_count(RecordReader *reader, size_t end_mark, Error *error) {
+    size_t count = end_mark - reader->mark;
+    record_reader_reject(reader, record_text(reader, end_mark));
+    pass_record(reader, end_mark);
+    Status status = fail(error, STATUS_BAD_RECORD, "record has %zu field%s, but the header has %u",
+                         count, count == 1 ? "" : "s", reader->last_bound);
+    if (count > reader->last_bound)
+        error_hint(error, "A value that holds a comma must be in double quotes.");
+    return status;
+}
+
+static Status reject_quotes(RecordReader *reader, Error *error) {
+    size_t start = record_reader_used(reader);
+    const char *first = reader->chunk.data + start;
+    const char *line_feed = memchr(first, '\n', reader->chunk.length - start);
+    Bytes line = {first, (size_t)(line_feed - first)};
+    bool is_closed = reader->marks.fault < start + line.length;
+
+    record_reader_reject(reader, line);
+    reader->line++;
+    reader->mark = 0;
+    if (reader->marks.fault > reader->single_lines_end)
+        reader->single_lines_end = reader->marks.fault;
+    TRY(marks_scan_csv(&reader->marks, reader->chunk, start + line.length + 1,
+                       reader->single_lines_end, error));
+
+    /* Nothing can be read without a header, so a bad one is not passed over. */
+    Status status = reader->last_bound > 0 ? STATUS_BAD_RECORD : STATUS_INVALID;
+    error_set(error, status, (Span){0}, 0, "%s: %s",
+              is_closed ? "text follows a closing quote" : "a quoted field is not closed",
+              excerpt(record_reader_raw(reader, 0)).text);
+    error_hint(error, "Within a quoted field, a quote is written twice.");
+    return status;
+}
+
+/* Deals with the text that the marks do not cover. */
+static Status finish_chunk(CsvReader *csv, Error *error) {
+    RecordReader *reader = &csv->base;
+    size_t unused = reader->chunk.length - record_reader_used(reader);
+    bool has_fault = reader->marks.fault < reader->chunk.length;
+    if (has_fault || (unused > 0 && reader->is_last)) return reject_quotes(reader, error);
+    csv->open_bytes = unused;
+    return STATUS_OK;
+}
+
+static bool is_blank(const RecordReader *reader, size_t end_mark) {
+    return end_mark == reader->mark + 1 && parse_trim(record_text(reader, end_mark)).length == 0;
+}
+
+static Status csv_next(RecordReader *reader, uint32_t max_count, Error *error) {
+    CsvReader *csv = (CsvReader *)reader;
+    reader->bounds = reader->marks.positions;
+    for (;;) {
+        if (!reader->marks.has_quoted_line_feeds) take_plain_records(reader, max_count);
+        if (reader->count == max_count) return STATUS_OK;
+        if (reader->mark + 1 == reader->marks.count)
+            return reader->count > 0 ? STATUS_OK : finish_chunk(csv, error);
+
+        size_t end_mark = find_record_end(reader->chunk.data, reader->bounds, reader->mark);
+        size_t field_count = end_mark - reader->mark;
+        if (field_count == reader->last_bound) {
+            reader->firsts[reader->count] = (uint32_t)reader->mark;
+            reader->lines[reader->count++] = reader->line;
+        } else if (!is_blank(reader, end_mark)) {
+            if (reader->count > 0) return STATUS_OK;
+            if (reader->last_bound > 0) return reject_field_count(reader, end_mark, error);
+            TRY(take_header(csv, field_count, error));
+        }
+        pass_record(reader, end_mark);
+    }
+}
+
+/* A long quoted field that arrives in many pieces is not scanned again until a quote has come. */
+static Status csv_scan(RecordReader *reader, Error *error) {
+    CsvReader *csv = (CsvReader *)reader;
+    Bytes chunk = reader->chunk;
+    size_t known = csv->open_bytes;
+    bool is_still_open = known > 0 && !memchr(chunk.data + known, '"', chunk.length - known);
+    csv->open_bytes = 0;
+    if (!is_still_open)
+        return marks_scan_csv(&reader->marks, chunk, 0, reader->single_lines_end, error);
+    marks_clear(&reader->marks, chunk);
+    return STATUS_OK;
+}
+
+const ReaderClass csv_reader_class = {
+    .size_bytes = sizeof(CsvReader),
+    .scan = csv_scan,
+    .next = csv_next,
+};
+
+const CsvHeader *csv_reader_header(const RecordReader *reader) {
+    return &((const CsvReader *)reader)->header;
+}
+
+Cells csv_reader_field(const RecordReader *reader, uint32_t field) {
+    return record_reader_cells_at(reader, field);
+}

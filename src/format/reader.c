@@ -1,0 +1,144 @@
+#include "format/reader.h"
+
+#include "base/integer.h"
+#include "format/reader_class.h"
+#include "value/parse.h"
+
+static Status init(RecordReader *reader, Error *error) {
+    reader->column_bounds =
+        arena_zeroed(&reader->arena, reader->options.column_count, sizeof(uint32_t));
+    if (!reader->column_bounds) return fail_memory(error);
+    if (reader->class->init) TRY(reader->class->init(reader, error));
+    return record_reader_feed(reader, bytes_of(""), false, error);
+}
+
+Status record_reader_new(Memory *memory, const ReaderOptions *options, RecordReader **out,
+                         Error *error) {
+    const ReaderClass *class =
+        options->format == FORMAT_CSV ? &csv_reader_class : &json_reader_class;
+    RecordReader *reader = memory_zeroed(memory, 1, class->size_bytes);
+    if (!reader) return fail_memory(error);
+    *reader = (RecordReader){
+        .class = class,
+        .memory = memory,
+        .arena = arena_in(memory),
+        .options = *options,
+        .marks = marks_in(memory, options->simd),
+        .line = 1,
+    };
+    Status status = init(reader, error);
+    if (status == STATUS_OK)
+        *out = reader;
+    else
+        record_reader_free(reader);
+    return status;
+}
+
+void record_reader_free(RecordReader *reader) {
+    if (!reader) return;
+    if (reader->class->release) reader->class->release(reader);
+    marks_release(&reader->marks);
+    arena_release(&reader->arena);
+    memory_free(reader->memory, reader->firsts, reader->firsts_capacity * sizeof *reader->firsts);
+    memory_free(reader->memory, reader->lines, reader->lines_capacity * sizeof *reader->lines);
+    memory_free(reader->memory, reader, reader->class->size_bytes);
+}
+
+size_t record_reader_used(const RecordReader *reader) {
+    return reader->marks.count > 0 ? (uint32_t)(reader->marks.positions[reader->mark] + 1) : 0;
+}
+
+static size_t single_lines_left(const RecordReader *reader) {
+    size_t used = record_reader_used(reader);
+    return max_size(reader->single_lines_end, used) - used;
+}
+
+Status record_reader_feed(RecordReader *reader, Bytes chunk, bool is_last, Error *error) {
+    reader->single_lines_end = single_lines_left(reader);
+    reader->chunk = chunk;
+    reader->is_last = is_last;
+    reader->mark = 0;
+    reader->count = 0;
+    return reader->class->scan(reader, error);
+}
+
+static Status reserve_records(RecordReader *reader, size_t count, Error *error) {
+    uint32_t *firsts = memory_grow(reader->memory, reader->firsts, &reader->firsts_capacity, count,
+                                   sizeof *firsts);
+    if (!firsts) return fail_memory(error);
+    reader->firsts = firsts;
+    uint64_t *lines =
+        memory_grow(reader->memory, reader->lines, &reader->lines_capacity, count, sizeof *lines);
+    if (!lines) return fail_memory(error);
+    reader->lines = lines;
+    return STATUS_OK;
+}
+
+Status record_reader_next(RecordReader *reader, uint32_t max_count, uint32_t *count, Error *error) {
+    *count = reader->count = 0;
+    reader->bad_record = (Bytes){0};
+    TRY(reserve_records(reader, max_count, error));
+    TRY(reader->class->next(reader, max_count, error));
+    *count = reader->count;
+    return STATUS_OK;
+}
+
+void record_reader_reject(RecordReader *reader, Bytes text) {
+    reader->bad_record = text;
+    reader->lines[0] = reader->line;
+    reader->count = 1;
+}
+
+Cells record_reader_cells_at(const RecordReader *reader, uint32_t bound) {
+    bool is_csv = reader->options.format == FORMAT_CSV;
+    return (Cells){
+        .text = reader->chunk.data,
+        .bounds = reader->bounds + bound,
+        .firsts = reader->firsts,
+        .is_json = !is_csv,
+        .ends_line = is_csv && bound + 1 == reader->last_bound,
+        .is_plain = !reader->marks.has_escapes && !reader->marks.has_non_ascii,
+    };
+}
+
+Cells record_reader_cells(const RecordReader *reader, uint32_t column) {
+    return record_reader_cells_at(reader, reader->column_bounds[column]);
+}
+
+uint64_t record_reader_line(const RecordReader *reader, uint32_t record) {
+    return record < reader->count ? reader->lines[record] : reader->line;
+}
+
+Bytes record_reader_raw(const RecordReader *reader, uint32_t record) {
+    Bytes text = reader->bad_record;
+    if (!text.data) {
+        const uint32_t *bounds = reader->bounds + reader->firsts[record];
+        uint32_t start = bounds[0] + 1;
+        text = (Bytes){reader->chunk.data + start, bounds[reader->last_bound] - start};
+    }
+    if (text.length > 0 && text.data[text.length - 1] == '\r') text.length--;
+    return text;
+}
+
+void record_reader_save(const RecordReader *reader, Buffer *out) {
+    write_u64(out, reader->line);
+    write_u64(out, single_lines_left(reader));
+    write_u64(out, reader->last_bound);
+    buffer_append(out, reader->column_bounds, reader->options.column_count * sizeof(uint32_t));
+}
+
+void record_reader_restore(RecordReader *reader, Reader *in) {
+    reader->line = read_u64(in);
+    reader->single_lines_end = read_u64(in);
+    reader->last_bound = (uint32_t)read_u64(in);
+    read_into(in, reader->column_bounds, reader->options.column_count * sizeof(uint32_t));
+}
+
+Format format_of_text(Bytes lines) {
+    Bytes text = parse_trim(lines);
+    if (text.length == 0) return FORMAT_UNKNOWN;
+
+    /* An array of objects is not JSON lines, but that reader can say so. */
+    if (text.data[0] == '[') text = parse_trim((Bytes){text.data + 1, text.length - 1});
+    return text.length == 0 || text.data[0] == '{' ? FORMAT_JSONL : FORMAT_CSV;
+}

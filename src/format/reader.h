@@ -1,0 +1,55 @@
+/* Bytes to records. A reader is fed one input in chunks of whole lines, checks the shape of every
+ * record, and says where each column's cells lie. It does no I/O and decodes no value: decoder.h
+ * does that, for the columns and records that turn out to be needed.
+ *
+ *   feed(chunk)   next() → 2048   next() → bad record   next() → 310   next() → 0
+ *   feed(what was not used, and more) ...
+ */
+#pragma once
+
+#include "format/cells.h"
+#include "format/marks.h"
+#include "format/writer.h"
+
+typedef struct RecordReader RecordReader;
+
+/* Its arrays are borrowed for the reader's life. */
+typedef struct {
+    Format format;
+    SimdLevel simd;
+    uint32_t column_count;
+    const char *const *names; /* of the field that each column reads */
+    const bool *wanted;       /* whose cells will be asked for; NULL for all */
+} ReaderOptions;
+
+MUST_USE Status record_reader_new(Memory *memory, const ReaderOptions *options, RecordReader **out,
+                                  Error *error);
+void record_reader_free(RecordReader *reader);
+
+/* Borrows `chunk` until the next call. It is empty or ends in a line feed, is padded (see
+ * CHUNK_PADDING_BYTES), and begins with what was not used of the chunk before. */
+MUST_USE Status record_reader_feed(RecordReader *reader, Bytes chunk, bool is_last, Error *error);
+
+/* Takes the next records, numbered from 0. A count of zero means that the chunk holds no more.
+ * STATUS_BAD_RECORD means that record 0 is malformed and has been passed over; any other failure is
+ * final. */
+MUST_USE Status record_reader_next(RecordReader *reader, uint32_t max_count, uint32_t *count,
+                                   Error *error);
+
+/* How much of the chunk has been taken. A CSV record whose quotes are still open is left. */
+size_t record_reader_used(const RecordReader *reader);
+
+Cells record_reader_cells(const RecordReader *reader, uint32_t column);
+
+/* The line on which a record begins, from 1. Past the last record, the line of the next. */
+uint64_t record_reader_line(const RecordReader *reader, uint32_t record);
+
+/* A record as it was written, without its line ending. */
+Bytes record_reader_raw(const RecordReader *reader, uint32_t record);
+
+/* What a new reader with the same options needs in order to go on from the first unused byte. */
+void record_reader_save(const RecordReader *reader, Buffer *out);
+void record_reader_restore(RecordReader *reader, Reader *in);
+
+/* The format that the first lines of an input seem to have, or FORMAT_UNKNOWN if they are blank. */
+Format format_of_text(Bytes lines);

@@ -1,0 +1,51 @@
+/* What the readers of all formats have in common. Each embeds RecordReader as its first field. */
+#pragma once
+
+#include "format/reader.h"
+
+typedef struct {
+    size_t size_bytes; /* of the reader, which begins zeroed but for its base */
+    Status (*init)(RecordReader *self, Error *error); /* optional */
+    /* Marks the chunk, which has just been set. */
+    Status (*scan)(RecordReader *self, Error *error);
+    /* Adds records until there are `max_count`, for which there is room. A bad record is left for
+     * the next call unless it is the first. */
+    Status (*next)(RecordReader *self, uint32_t max_count, Error *error);
+    void (*release)(RecordReader *self); /* optional */
+} ReaderClass;
+
+extern const ReaderClass csv_reader_class;
+extern const ReaderClass json_reader_class;
+
+struct RecordReader {
+    const ReaderClass *class;
+    Memory *memory;
+    Arena arena; /* for what lives as long as the reader */
+    ReaderOptions options;
+
+    Bytes chunk;
+    bool is_last;
+    Marks marks;
+    size_t mark;             /* the one that ends the last record taken */
+    uint64_t line;           /* of the byte after that mark */
+    size_t single_lines_end; /* see marks_scan_csv() */
+
+    /* A record is a run of bounds. These two count from its first. */
+    uint32_t *column_bounds; /* for each column, the bound before its cell */
+    uint32_t last_bound;     /* the one at the end of the line; 0 until a CSV header is read */
+
+    /* The records last taken. */
+    const uint32_t *bounds;
+    uint32_t *firsts;
+    uint64_t *lines;
+    size_t firsts_capacity;
+    size_t lines_capacity;
+    uint32_t count;
+    Bytes bad_record;
+};
+
+/* Makes `text`, which ends before a line feed, the only record, and a bad one. */
+void record_reader_reject(RecordReader *reader, Bytes text);
+
+/* The cells that follow each record's bound number `bound`. */
+Cells record_reader_cells_at(const RecordReader *reader, uint32_t bound);
