@@ -24,7 +24,7 @@ bool file_is_standard_input(const char *path);
 bool file_is_pipe(const char *path);
 
 /* What one engine's files share. It keeps the bytes that were taken from a pipe to infer its
- * columns, until a source reads them. */
+ * columns, until a source reads them. It must outlive its sources. */
 typedef struct FileContext FileContext;
 
 /* A call that must wait gives up with STATUS_INTERRUPTED once `interrupt_descriptor` is readable.
@@ -55,7 +55,8 @@ MUST_USE Status file_source_open(FileContext *context, Memory *memory, const Fil
 typedef struct FileSink FileSink;
 
 /* Opens one file to add rows to, creating it if need be, and compressing if its name says so.
- * `*writing` says how to format them: a CSV file that has a header must have these columns. */
+ * A CSV file that has a header must have these columns, and one that has none is given it here.
+ * `*writing` says how to format the rows, and borrows from the sink. */
 MUST_USE Status file_sink_open(Memory *memory, const FileOptions *options,
                                const FileColumns *columns, FileSink **out, WriterOptions *writing,
                                Error *error);

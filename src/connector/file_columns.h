@@ -1,0 +1,20 @@
+/* Copying a mapping's columns, and spelling them as SQL. */
+#pragma once
+
+#include "connector/file.h"
+
+/* A deep copy, in which every column has an external name. */
+MUST_USE Status file_columns_copy(const FileColumns *columns, Arena *arena, FileColumns *out,
+                                  Error *error);
+
+/* A value has shown that an inferred column should have had another type. */
+typedef struct {
+    const FileOptions *options;
+    const FileColumns *columns;
+    const bool *wanted;
+    uint32_t column;
+    Type type;
+} WrongGuess;
+
+/* Sets a hint that says so, with the CREATE MAPPING that puts it right. */
+void file_columns_hint_mapping(const WrongGuess *guess, Memory *memory, Error *error);

@@ -1,0 +1,59 @@
+#include "connector/file_context.h"
+
+#include <errno.h>
+#include <poll.h>
+
+Status file_context_new(Memory *memory, Warnings warnings, int interrupt_descriptor,
+                        FileContext **out, Error *error) {
+    FileContext *context = memory_allocate(memory, sizeof *context);
+    if (!context) return fail_memory(error);
+    *context = (FileContext){arena_in(memory), warnings, interrupt_descriptor, .pipes = NULL};
+    *out = context;
+    return STATUS_OK;
+}
+
+void file_context_free(FileContext *context) {
+    if (!context) return;
+    Memory *memory = context->arena.memory;
+    for (Pipe *pipe = context->pipes; pipe; pipe = pipe->next)
+        pipe_close(pipe);
+    arena_release(&context->arena);
+    memory_free(memory, context, sizeof *context);
+}
+
+Status context_find_pipe(FileContext *context, const char *path, Pipe **out, Error *error) {
+    const char *name = file_is_standard_input(path) ? STANDARD_INPUT_NAME : path;
+    for (*out = context->pipes; *out; *out = (*out)->next)
+        if (strcmp((*out)->name, name) == 0) return STATUS_OK;
+
+    Pipe *pipe = arena_allocate(&context->arena, 1, sizeof *pipe);
+    name = arena_string(&context->arena, bytes_of(name));
+    if (!pipe || !name) return fail_memory(error);
+    *pipe = (Pipe){.next = context->pipes, .name = name};
+    *out = context->pipes = pipe;
+    return STATUS_OK;
+}
+
+Status context_open_pipe(FileContext *context, Pipe *pipe, Error *error) {
+    if (pipe->has_source)
+        return fail(error, STATUS_INVALID, "cannot read \"%s\" twice at once: it is a pipe",
+                    pipe->name);
+    if (pipe->lines) return STATUS_OK;
+    return lines_new(context->arena.memory, pipe->name, INPUT_PIPE, &pipe->lines, error);
+}
+
+void pipe_close(Pipe *pipe) {
+    lines_free(pipe->lines);
+    pipe->lines = NULL;
+}
+
+Status context_wait(const FileContext *context, const Pipe *pipe, Error *error) {
+    struct pollfd requests[] = {
+        {.fd = context->interrupt_descriptor, .events = POLLIN},
+        {.fd = pipe->lines->input.descriptor, .events = POLLIN},
+    };
+    while (poll(requests, LENGTH(requests), -1) < 0)
+        if (errno != EINTR) return fail_system(error, "wait for", pipe->name);
+    if (requests[0].revents == 0) return STATUS_OK;
+    return fail(error, STATUS_INTERRUPTED, "interrupted while waiting for \"%s\"", pipe->name);
+}

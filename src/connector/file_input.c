@@ -1,0 +1,148 @@
+#include "connector/file_input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/integer.h"
+
+enum { COMPRESSED_BYTES = 64 << 10 };
+
+Status fail_system(Error *error, const char *action, const char *path) {
+    int number = errno;
+    char reason[128] = "unknown fault";
+    strerror_r(number, reason, sizeof reason);
+    error_set(error, STATUS_IO, (Span){0}, 0, "could not %s \"%s\": %s", action, path, reason);
+    errno = number;
+    return STATUS_IO;
+}
+
+Status input_open(FileInput *input, Memory *memory, const char *name, InputKind kind,
+                  Error *error) {
+    *input = (FileInput){.memory = memory, .name = name, .kind = kind, .stored_limit = UINT64_MAX};
+    input->step.in.data = input->start;
+    /* Standard input shares its flags with other processes, so they are left alone. Without
+     * O_NONBLOCK, opening a named pipe would wait for its writer. */
+    if (kind == INPUT_PIPE && strcmp(name, STANDARD_INPUT_NAME) == 0)
+        input->descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    else
+        input->descriptor = open(name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    return input->descriptor >= 0 ? STATUS_OK : fail_system(error, "open", name);
+}
+
+void input_release(FileInput *input) {
+    if (input->expander) input->codec->expander_free(input->expander);
+    memory_free(input->memory, input->compressed, COMPRESSED_BYTES);
+    close(input->descriptor);
+}
+
+/* A named pipe that has never had a writer reads as if it had ended, but polls as not ready. */
+static bool is_ready(const FileInput *input) {
+    struct pollfd request = {.fd = input->descriptor, .events = POLLIN};
+    return input->kind != INPUT_PIPE || poll(&request, 1, 0) > 0;
+}
+
+static Status read_stored(FileInput *input, char *out, size_t room, size_t *length, Error *error) {
+    *length = 0;
+    if (input->has_read_all || !is_ready(input)) return STATUS_OK;
+    ssize_t count;
+    do
+        count =
+            read(input->descriptor, out, min_size(room, input->stored_limit - input->stored_bytes));
+    while (count < 0 && errno == EINTR);
+    if (count < 0) return errno == EAGAIN ? STATUS_OK : fail_system(error, "read", input->name);
+    *length = (size_t)count;
+    input->stored_bytes += *length;
+    input->has_read_all = count == 0 && input->kind != INPUT_FOLLOWED;
+    return STATUS_OK;
+}
+
+static Status begin_expanding(FileInput *input, Error *error) {
+    TRY(codec_require(input->codec, input->name, error));
+    input->compressed = memory_allocate(input->memory, COMPRESSED_BYTES);
+    input->expander = input->codec->expander_new(input->memory);
+    return input->compressed && input->expander ? STATUS_OK : fail_memory(error);
+}
+
+static Status seek_past_skipped(FileInput *input, Error *error) {
+    if (lseek(input->descriptor, (off_t)input->skip_bytes, SEEK_SET) < 0)
+        return fail_system(error, "read", input->name);
+    input->stored_bytes = input->skip_bytes;
+    input->skip_bytes = 0;
+    input->step.in.length = 0;
+    return STATUS_OK;
+}
+
+static Status detect_codec(FileInput *input, Error *error) {
+    Bytes *start = &input->step.in;
+    while (codec_start_is_unclear(*start) && !input->has_read_all) {
+        size_t length;
+        TRY(read_stored(input, input->start + start->length, sizeof input->start - start->length,
+                        &length, error));
+        if (length == 0 && !input->has_read_all) return STATUS_OK;
+        start->length += length;
+    }
+    input->knows_codec = true;
+    input->codec = codec_of_start(*start);
+    if (input->codec) return begin_expanding(input, error);
+    return input->skip_bytes > 0 ? seek_past_skipped(input, error) : STATUS_OK;
+}
+
+static Status read_plain(FileInput *input, char *out, size_t room, size_t *length, Error *error) {
+    Bytes *start = &input->step.in;
+    if (start->length == 0) return read_stored(input, out, room, length, error);
+    *length = min_size(start->length, room);
+    memcpy(out, start->data, *length);
+    *start = (Bytes){start->data + *length, start->length - *length};
+    return STATUS_OK;
+}
+
+static Status fail_damaged(const FileInput *input, const char *reason, Error *error) {
+    return fail(error, STATUS_CORRUPT, "could not read \"%s\": its %s data is damaged (%s)",
+                input->name, input->codec->name, reason);
+}
+
+/* Goes on until there is some output, or no more input for now. */
+static Status read_expanded(FileInput *input, char *out, size_t room, size_t *length,
+                            Error *error) {
+    Expansion *step = &input->step;
+    step->out = out;
+    step->room = room;
+    for (;;) {
+        Status status = input->codec->expand(input->expander, step, error);
+        *length = room - step->room;
+        if (status == STATUS_CORRUPT && *length == 0)
+            return fail_damaged(input, error->message, error);
+        /* What came before the damage is delivered, and the next call meets it again. */
+        if (status != STATUS_CORRUPT) TRY(status);
+        if (*length > 0) return STATUS_OK;
+        if (step->in.length > 0) continue;
+
+        step->in.data = input->compressed;
+        TRY(read_stored(input, input->compressed, COMPRESSED_BYTES, &step->in.length, error));
+        if (step->in.length > 0) continue;
+        bool is_cut = input->has_read_all && step->is_inside_member;
+        return is_cut ? fail_damaged(input, "it ends too soon", error) : STATUS_OK;
+    }
+}
+
+static Status read_expanded_past_skipped(FileInput *input, char *out, size_t room, size_t *length,
+                                         Error *error) {
+    while (input->skip_bytes > 0) {
+        TRY(read_expanded(input, out, min_size(room, input->skip_bytes), length, error));
+        if (*length == 0) return STATUS_OK;
+        input->skip_bytes -= *length;
+    }
+    return read_expanded(input, out, room, length, error);
+}
+
+Status input_read(FileInput *input, char *out, size_t room, size_t *length, Error *error) {
+    *length = 0;
+    if (!input->knows_codec) TRY(detect_codec(input, error));
+    if (!input->knows_codec) return STATUS_OK;
+    TRY(input->codec ? read_expanded_past_skipped(input, out, room, length, error)
+                     : read_plain(input, out, room, length, error));
+    input->has_ended = *length == 0 && input->has_read_all;
+    return STATUS_OK;
+}

@@ -1,0 +1,44 @@
+/* The bytes of one file or pipe, expanded if they are compressed. Reading never waits. */
+#pragma once
+
+#include "connector/file_codec.h"
+
+typedef enum {
+    INPUT_FILE,
+    INPUT_FOLLOWED, /* its end is only a pause */
+    INPUT_PIPE,
+} InputKind;
+
+/* It points into itself, so it may not be moved. */
+typedef struct {
+    Memory *memory;
+    const char *name; /* borrowed */
+    int descriptor;
+    InputKind kind;
+    uint64_t stored_bytes; /* how far the descriptor has been read */
+    uint64_t stored_limit; /* how far it may be */
+    uint64_t skip_bytes;   /* to pass over before the first that is delivered */
+    bool has_read_all;     /* of the descriptor */
+    bool has_ended;        /* and all has been delivered */
+
+    char start[CODEC_MAGIC_BYTES];
+    bool knows_codec;
+    const Codec *codec;
+    void *expander;
+    char *compressed;
+    Expansion step; /* `step.in` has been read, and not yet delivered or expanded */
+} FileInput;
+
+/* The name under which standard input is opened and reported. */
+#define STANDARD_INPUT_NAME "stdin"
+
+/* On failure, errno says why, and there is nothing to release. */
+MUST_USE Status input_open(FileInput *input, Memory *memory, const char *name, InputKind kind,
+                           Error *error);
+void input_release(FileInput *input);
+
+/* Reads what there is, up to `room`. A length of zero means either `has_ended` or "not yet". */
+MUST_USE Status input_read(FileInput *input, char *out, size_t room, size_t *length, Error *error);
+
+/* Words the failure that errno holds: `could not open "a.csv": No such file or directory`. */
+Status fail_system(Error *error, const char *action, const char *path);

@@ -1,0 +1,118 @@
+#include "connector/file_lines.h"
+
+#include <errno.h>
+
+#include "base/integer.h"
+#include "base/limits.h"
+#include "format/marks.h"
+
+enum {
+    FIRST_CAPACITY = 16 << 10, /* so that each of many small files costs little */
+    USUAL_CAPACITY = 256 << 10,
+    MAX_CAPACITY = MAX_RECORD_BYTES + sizeof "\r\n" - 1,
+};
+
+static Status resize(FileLines *lines, size_t capacity, Error *error) {
+    size_t old_bytes = lines->data ? lines->capacity + CHUNK_PADDING_BYTES : 0;
+    size_t new_bytes = capacity + CHUNK_PADDING_BYTES;
+    char *data = memory_resize(lines->input.memory, lines->data, old_bytes, new_bytes);
+    if (!data) return fail_memory(error);
+    lines->data = data;
+    lines->capacity = capacity;
+    return STATUS_OK;
+}
+
+/* Any bytes would do as padding, but checkers would complain of ones that were never written. */
+static void pad(FileLines *lines) { memset(lines->data + lines->end, 0, CHUNK_PADDING_BYTES); }
+
+Status lines_new(Memory *memory, const char *name, InputKind kind, FileLines **out, Error *error) {
+    FileLines *lines = memory_zeroed(memory, 1, sizeof *lines);
+    if (!lines) return fail_memory(error);
+    Status status = input_open(&lines->input, memory, name, kind, error);
+    if (status != STATUS_OK) {
+        int reason = errno;
+        memory_free(memory, lines, sizeof *lines);
+        errno = reason;
+        return status;
+    }
+    status = resize(lines, FIRST_CAPACITY, error);
+    if (status != STATUS_OK) {
+        lines_free(lines);
+        return status;
+    }
+    pad(lines);
+    *out = lines;
+    return STATUS_OK;
+}
+
+void lines_free(FileLines *lines) {
+    if (!lines) return;
+    Memory *memory = lines->input.memory;
+    input_release(&lines->input);
+    memory_free(memory, lines->data, lines->capacity + CHUNK_PADDING_BYTES);
+    memory_free(memory, lines, sizeof *lines);
+}
+
+void lines_resume(FileLines *lines, uint64_t offset) {
+    lines->input.skip_bytes = offset;
+    lines->offset = offset;
+}
+
+static Status fail_too_long(const FileLines *lines, Error *error) {
+    Status status =
+        fail(error, STATUS_LIMIT, "record is too long (limit %d MiB)", MAX_RECORD_BYTES >> 20);
+    if (lines->whole_end > 0) error_hint(error, "A quote may have been left open.");
+    return status;
+}
+
+/* Moves the unconsumed text to the front. The buffer grows while reads fill it, up to its usual
+ * size, and beyond that only for a long record. */
+static Status make_room(FileLines *lines, Error *error) {
+    bool was_full = lines->end == lines->capacity;
+    if (lines->start > 0) {
+        memmove(lines->data, lines->data + lines->start, lines->end - lines->start);
+        lines->whole_end -= lines->start;
+        lines->end -= lines->start;
+        lines->start = 0;
+    }
+    if (lines->end == MAX_CAPACITY) return fail_too_long(lines, error);
+    bool is_cramped = lines->capacity < USUAL_CAPACITY || lines->end > lines->capacity / 2;
+    if (!was_full || !is_cramped) return STATUS_OK;
+    return resize(lines, min_size(2 * lines->capacity, MAX_CAPACITY), error);
+}
+
+static void extend(FileLines *lines, size_t length) {
+    size_t old_end = lines->end;
+    size_t whole_end = lines->end += length;
+    while (whole_end > old_end && lines->data[whole_end - 1] != '\n')
+        whole_end--;
+    if (whole_end > old_end) lines->whole_end = whole_end;
+}
+
+static bool begins_with(const FileLines *lines, const char *mark) {
+    Bytes whole = lines_whole(lines);
+    return whole.length >= strlen(mark) && memcmp(whole.data, mark, strlen(mark)) == 0;
+}
+
+static Status take_byte_order_mark(FileLines *lines, Error *error) {
+    const char *utf8_mark = "\xef\xbb\xbf";
+    if (begins_with(lines, utf8_mark)) lines_consume(lines, strlen(utf8_mark));
+    if (!begins_with(lines, "\xff\xfe") && !begins_with(lines, "\xfe\xff")) return STATUS_OK;
+    Status status =
+        fail(error, STATUS_UNSUPPORTED, "cannot read \"%s\": it is UTF-16", lines->input.name);
+    error_hint(error, "Convert it, for example with iconv -f UTF-16 -t UTF-8.");
+    return status;
+}
+
+Status lines_fill(FileLines *lines, bool *is_dry, Error *error) {
+    *is_dry = false;
+    TRY(make_room(lines, error));
+    char *room = lines->data + lines->end;
+    size_t length;
+    TRY(input_read(&lines->input, room, lines->capacity - lines->end, &length, error));
+    *is_dry = length == 0 && !lines_have_ended(lines);
+    if (lines_have_ended(lines) && lines->end > lines->whole_end) room[length++] = '\n';
+    extend(lines, length);
+    pad(lines);
+    return lines->offset == 0 ? take_byte_order_mark(lines, error) : STATUS_OK;
+}

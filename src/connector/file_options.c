@@ -1,0 +1,137 @@
+#include "connector/file_options.h"
+
+#include <sys/stat.h>
+
+#include "base/name.h"
+#include "connector/file_codec.h"
+#include "format/time_unit.h"
+
+typedef struct {
+    const char *key;
+    const char *value;
+    Error *error;
+} Setting;
+
+static Status fail_value(Setting setting, const char *expected) {
+    return fail(setting.error, STATUS_INVALID, "option \"%s\" must be %s, not \"%s\"", setting.key,
+                expected, excerpt(bytes_of(setting.value)).text);
+}
+
+static Status read_flag(Setting setting, bool *out) {
+    *out = name_equal(setting.value, "true");
+    if (*out || name_equal(setting.value, "false")) return STATUS_OK;
+    return fail_value(setting, "true or false");
+}
+
+static Status refuse_known_format(Bytes name, Error *error) {
+    if (!name_matches(name, "avro") && !name_matches(name, "parquet")) return STATUS_OK;
+    Status status =
+        fail(error, STATUS_UNSUPPORTED, "format \"%s\" is not supported", excerpt(name).text);
+    error_hint(error, "Convert the file to CSV or JSON lines.");
+    return status;
+}
+
+static Status set_path(FileOptions *options, Setting setting) {
+    options->path = setting.value;
+    return STATUS_OK;
+}
+
+static Status set_glob(FileOptions *options, Setting setting) {
+    options->glob = setting.value;
+    return STATUS_OK;
+}
+
+static Status set_format(FileOptions *options, Setting setting) {
+    TRY(refuse_known_format(bytes_of(setting.value), setting.error));
+    Format format = format_named(setting.value);
+    if (format == FORMAT_UNKNOWN || format == FORMAT_TABLE)
+        return fail_value(setting, "csv, jsonl or json-flat");
+    options->format = format;
+    return STATUS_OK;
+}
+
+static Status set_follow(FileOptions *options, Setting setting) {
+    return read_flag(setting, &options->follows);
+}
+
+static Status set_ignore_missing(FileOptions *options, Setting setting) {
+    return read_flag(setting, &options->ignores_missing);
+}
+
+static Status set_timestamp_unit(FileOptions *options, Setting setting) {
+    for (size_t at = 0; at < LENGTH(time_units); at++) {
+        if (!name_equal(setting.value, time_units[at].name)) continue;
+        options->timestamp_unit_ns = time_units[at].length_ns;
+        return STATUS_OK;
+    }
+    return fail_value(setting, "s, ms, us or ns");
+}
+
+/* It matters only to a cluster. */
+static Status set_shared_file_system(FileOptions *options, Setting setting) {
+    (void)options;
+    bool is_shared;
+    return read_flag(setting, &is_shared);
+}
+
+Status file_options_set(FileOptions *options, const char *key, const char *value, Error *error) {
+    static const struct {
+        const char *key;
+        Status (*set)(FileOptions *options, Setting setting);
+    } known[] = {
+        {"path", set_path},
+        {"glob", set_glob},
+        {"format", set_format},
+        {"follow", set_follow},
+        {"timestampUnit", set_timestamp_unit},
+        {"ignoreFileNotFound", set_ignore_missing},
+        {"sharedFileSystem", set_shared_file_system},
+    };
+    Suggestion suggestion = suggestion_for(key);
+    for (size_t at = 0; at < LENGTH(known); at++) {
+        if (name_equal(key, known[at].key))
+            return known[at].set(options, (Setting){known[at].key, value, error});
+        suggestion_offer(&suggestion, known[at].key);
+    }
+    Status status = fail(error, STATUS_UNDEFINED_OBJECT, "a File mapping has no option \"%s\"",
+                         excerpt(bytes_of(key)).text);
+    error_hint(error, "It has path, glob, format, follow, timestampUnit and ignoreFileNotFound.");
+    return suggestion_hint(&suggestion, error, status);
+}
+
+Status file_options_check(const FileOptions *options, Error *error) {
+    if (options->path) return STATUS_OK;
+    return fail(error, STATUS_INVALID, "a File mapping needs the option \"path\"");
+}
+
+/* What follows the last dot, not counting `.gz` and the like. */
+static Bytes extension_of(const char *name) {
+    const Codec *codec = codec_of_name(name);
+    size_t end = strlen(name) - (codec ? strlen(codec->extension) : 0);
+    size_t start = end;
+    while (start > 0 && name[start - 1] != '.')
+        start--;
+    return (Bytes){name + start, start > 0 ? end - start : 0};
+}
+
+Status file_options_format(const FileOptions *options, const char *name, Format *out,
+                           Error *error) {
+    *out = options->format;
+    if (*out != FORMAT_UNKNOWN) return STATUS_OK;
+    Bytes extension = extension_of(name);
+    if (name_matches(extension, "csv")) *out = FORMAT_CSV;
+    if (name_matches(extension, "jsonl") || name_matches(extension, "ndjson") ||
+        name_matches(extension, "json"))
+        *out = FORMAT_JSONL;
+    return refuse_known_format(extension, error);
+}
+
+bool file_is_standard_input(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "stdin") == 0 || strcmp(path, "/dev/stdin") == 0;
+}
+
+bool file_is_pipe(const char *path) {
+    struct stat facts;
+    if (file_is_standard_input(path)) return true;
+    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode);
+}

@@ -1,0 +1,180 @@
+/* Adds rows to the end of one file. What the file holds already decides how: new rows are
+ * compressed as it is, must fit its header, and begin on a line of their own. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/name.h"
+#include "connector/file_columns.h"
+#include "connector/file_cursor.h"
+#include "connector/file_list.h"
+#include "connector/file_options.h"
+#include "format/csv_header.h"
+
+struct FileSink {
+    Arena arena;
+    const char *name;
+    int descriptor;
+    const Codec *codec; /* NULL for none */
+    Buffer compressed;
+
+    WriterOptions writing;
+    bool has_header;
+    bool ends_mid_line;
+};
+
+static Status write_all(FileSink *sink, Bytes bytes, Error *error) {
+    for (size_t done = 0; done < bytes.length;) {
+        ssize_t count = write(sink->descriptor, bytes.data + done, bytes.length - done);
+        if (count < 0 && errno != EINTR) return fail_system(error, "write to", sink->name);
+        if (count > 0) done += (size_t)count;
+    }
+    return STATUS_OK;
+}
+
+Status file_sink_write(FileSink *sink, Bytes bytes, Error *error) {
+    if (!sink->codec || bytes.length == 0) return write_all(sink, bytes, error);
+    buffer_clear(&sink->compressed);
+    TRY(sink->codec->compress(bytes, &sink->compressed, error));
+    return write_all(sink, buffer_bytes(&sink->compressed), error);
+}
+
+static Status check_header(const FileSink *sink, const CsvHeader *header, Error *error) {
+    const Schema *schema = &sink->writing.schema;
+    if (header->count != schema->count)
+        return fail(error, STATUS_INVALID,
+                    "cannot add to \"%s\": its header has %u column%s, not %u", sink->name,
+                    header->count, header->count == 1 ? "" : "s", schema->count);
+    for (uint32_t at = 0; at < schema->count; at++)
+        if (!name_equal(header->names[at], schema->fields[at].name))
+            return fail(error, STATUS_INVALID,
+                        "cannot add to \"%s\": column %u of its header is \"%s\", not \"%s\"",
+                        sink->name, at + 1, excerpt(bytes_of(header->names[at])).text,
+                        excerpt(bytes_of(schema->fields[at].name)).text);
+    return STATUS_OK;
+}
+
+/* Reads up to the first record, good or bad, so that the format and the header are known. */
+static Status read_beginning(FileCursor *cursor, Error *error) {
+    CursorState state = CURSOR_BUSY;
+    Status status = STATUS_OK;
+    for (uint32_t count; status == STATUS_OK && state == CURSOR_BUSY;)
+        status = cursor_step(cursor, 1, &state, &count, error);
+    return status == STATUS_BAD_RECORD ? STATUS_OK : status;
+}
+
+static Status adopt_contents(FileSink *sink, FileCursor *cursor, off_t size_bytes, Error *error) {
+    TRY(read_beginning(cursor, error));
+    const FileInput *input = &cursor->lines->input;
+    char last = '\n';
+    if (!input->codec && pread(input->descriptor, &last, 1, size_bytes - 1) < 0)
+        return fail_system(error, "read", sink->name);
+    sink->ends_mid_line = last != '\n';
+    sink->codec = input->codec;
+    sink->writing.format = cursor->options.format;
+    if (sink->writing.format != FORMAT_CSV) return STATUS_OK;
+
+    const CsvHeader *header = csv_reader_header(cursor->reader);
+    sink->has_header = header->count > 0;
+    return sink->has_header ? check_header(sink, header, error) : STATUS_OK;
+}
+
+static Status inspect_file(FileSink *sink, off_t size_bytes, Error *error) {
+    Memory *memory = sink->arena.memory;
+    FileLines *lines;
+    TRY(lines_new(memory, sink->name, INPUT_FILE, &lines, error));
+    ReaderOptions reading = {.format = sink->writing.format, .simd = cpu_simd_level()};
+    FileCursor cursor = cursor_on(lines, memory, reading);
+    Status status = adopt_contents(sink, &cursor, size_bytes, error);
+    cursor_release(&cursor);
+    lines_free(lines);
+    return status;
+}
+
+static Status inspect_path(FileSink *sink, Error *error) {
+    struct stat facts;
+    bool exists = stat(sink->name, &facts) == 0;
+    bool is_many = exists ? S_ISDIR(facts.st_mode) : path_is_pattern(sink->name);
+    if (is_many || file_is_standard_input(sink->name))
+        return fail(error, STATUS_INVALID, "cannot write to \"%s\": it is not one file",
+                    sink->name);
+    bool has_contents = exists && S_ISREG(facts.st_mode) && facts.st_size > 0;
+    return has_contents ? inspect_file(sink, facts.st_size, error) : STATUS_OK;
+}
+
+/* A named pipe without a reader fails at once, where a blocking open would wait for one. */
+static Status open_for_appending(FileSink *sink, Error *error) {
+    const int flags = O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC;
+    sink->descriptor = open(sink->name, flags | O_NONBLOCK, 0666);
+    if (sink->descriptor < 0 || fcntl(sink->descriptor, F_SETFL, O_APPEND) != 0)
+        return fail_system(error, "open", sink->name);
+    return STATUS_OK;
+}
+
+/* The header is written now, so that a second sink on the same file finds it there. */
+static Status write_preamble(FileSink *sink, Error *error) {
+    RowWriter *writer;
+    sink->writing.omits_header = sink->has_header;
+    TRY(writer_new(sink->arena.memory, &sink->writing, &writer, error));
+    sink->writing.omits_header = true;
+
+    Buffer preamble = buffer_in(sink->arena.memory);
+    if (sink->ends_mid_line) buffer_append_char(&preamble, '\n');
+    writer_end_section(writer, &preamble);
+    Status status = buffer_status(&preamble, error);
+    if (status == STATUS_OK) status = file_sink_write(sink, buffer_bytes(&preamble), error);
+    buffer_release(&preamble);
+    writer_free(writer);
+    return status;
+}
+
+/* In the file, columns go by their external names. */
+static Status name_columns(FileSink *sink, const FileColumns *columns, Error *error) {
+    FileColumns copy;
+    TRY(file_columns_copy(columns, &sink->arena, &copy, error));
+    Field *fields = arena_allocate(&sink->arena, copy.schema.count, sizeof *fields);
+    if (!fields) return fail_memory(error);
+    for (uint32_t at = 0; at < copy.schema.count; at++)
+        fields[at] = (Field){copy.external_names[at], copy.schema.fields[at].type};
+    sink->writing.schema = (Schema){fields, copy.schema.count};
+    return STATUS_OK;
+}
+
+static Status init(FileSink *sink, const FileOptions *options, const FileColumns *columns,
+                   Error *error) {
+    TRY(file_options_check(options, error));
+    sink->name = arena_string(&sink->arena, bytes_of(options->path));
+    if (!sink->name) return fail_memory(error);
+    TRY(name_columns(sink, columns, error));
+    TRY(file_options_format(options, sink->name, &sink->writing.format, error));
+    sink->codec = codec_of_name(sink->name);
+    TRY(inspect_path(sink, error));
+    if (sink->codec) TRY(codec_require(sink->codec, sink->name, error));
+    if (sink->writing.format == FORMAT_UNKNOWN) sink->writing.format = FORMAT_CSV;
+    TRY(open_for_appending(sink, error));
+    return write_preamble(sink, error);
+}
+
+Status file_sink_open(Memory *memory, const FileOptions *options, const FileColumns *columns,
+                      FileSink **out, WriterOptions *writing, Error *error) {
+    FileSink *sink = memory_allocate(memory, sizeof *sink);
+    if (!sink) return fail_memory(error);
+    *sink = (FileSink){arena_in(memory), .descriptor = -1, .compressed = buffer_in(memory)};
+    Status status = init(sink, options, columns, error);
+    if (status != STATUS_OK) {
+        file_sink_free(sink);
+        return status;
+    }
+    *out = sink;
+    *writing = sink->writing;
+    return STATUS_OK;
+}
+
+void file_sink_free(FileSink *sink) {
+    if (!sink) return;
+    Memory *memory = sink->arena.memory;
+    if (sink->descriptor >= 0) close(sink->descriptor);
+    buffer_release(&sink->compressed);
+    arena_release(&sink->arena);
+    memory_free(memory, sink, sizeof *sink);
+}
