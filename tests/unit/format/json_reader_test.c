@@ -1,0 +1,130 @@
+/* The structure of JSON lines: keys, nesting, shapes and bad records. */
+#include "transcript.h"
+
+static const char *const names[] = {"v", "a.b"};
+
+static void assert_json(const char *text, const char *expected) {
+    assert_transcript(reading_of(FORMAT_JSONL, names, LENGTH(names)), text, expected);
+}
+
+static void a_bad_record_leaves_the_next_alone(void **state) {
+    (void)state;
+    assert_json("{\"v\":1}\n{\"v\":2x\n{\"v\":3}\n{\"w\":\"\n{\"v\":4}}\n[1]\n{\"w\":[\n]}\n",
+                "1: 1|\n"
+                "2! malformed JSON at character 7 (expected \",\" or \"}\"): {\"v\":2x\n"
+                "3: 3|\n"
+                "4! malformed JSON at character 7 (a string is not closed): {\"w\":\"\n"
+                "5! malformed JSON at character 8 (text follows the object): {\"v\":4}}\n"
+                "6! malformed JSON at character 1 (expected an object): [1]\n"
+                "7! malformed JSON at character 7 (expected a value): {\"w\":[\n"
+                "8! malformed JSON at character 1 (expected an object): ]}\n");
+}
+
+static void untidy_lines_are_harmless(void **state) {
+    (void)state;
+    assert_json("\n { \"v\" :\t1 } \r\n\r\n{\"\\u0076\":2}\n", "2: 1|\n4: 2|\n");
+}
+
+static void dots_lead_into_objects(void **state) {
+    (void)state;
+    assert_json(
+        "{}\n{\"a\":null}\n{\"a\":{}}\n{\"a\":{\"b\":1,\"v\":9}}\n{\"a.b\":[2]}\n{\"b\":3}\n",
+        "1: |\n2: |\n3: |\n4: |1\n5: |[2]\n6: |\n");
+}
+
+static void an_object_and_its_member_can_both_be_read(void **state) {
+    (void)state;
+    static const char *const both[] = {"a", "a.b", "a.b"};
+    assert_transcript(reading_of(FORMAT_JSONL, both, 3), "{\"a\":{\"b\":1}}\n",
+                      "1: {\"b\":1}|1|1\n");
+}
+
+static void keys_match_in_exact_case_first(void **state) {
+    (void)state;
+    assert_json("{\"V\":1,\"A\":{\"B\":2}}\n{\"v\":3,\"V\":4}\n{\"V\":5,\"v\":6}\n",
+                "1: 1|2\n2: 3|\n3: 6|\n");
+}
+
+/* Records of one shape with all kinds of values, a few of them damaged. */
+static void make_random_line(Random *random, const char *const *parts, Buffer *line) {
+    static const char *const values[] = {
+        "0",
+        "-12",
+        "3.25",
+        "123456789.123456789",
+        "1e5",
+        "null",
+        "true",
+        "\"\"",
+        "\"x\"",
+        "\"é\"",
+        "\"q\\\"\\n\"",
+        "[1,{\"v\":\"]\"}]",
+        "{\"b\":7}",
+        "1",
+        "2",
+        "\"text\"",
+    };
+    static const char damage[] = "\"\\{}[],: \t0.-ex";
+    buffer_clear(line);
+    for (; parts[1]; parts++) {
+        buffer_append_string(line, parts[0]);
+        buffer_append_string(line, values[random_below(random, LENGTH(values))]);
+    }
+    buffer_append_string(line, parts[0]);
+    if (random_below(random, 4) == 0)
+        line->data[random_below(random, line->length)] =
+            damage[random_below(random, sizeof damage - 1)];
+    buffer_append_char(line, '\n');
+}
+
+/* A new reader has no shape, so it walks the line. Blank lines put it at the right number. */
+static void transcribe_alone(Bytes line, size_t lines_before, Buffer *out) {
+    Buffer text = buffer_in(out->memory);
+    for (size_t at = 0; at < lines_before; at++)
+        buffer_append_char(&text, '\n');
+    buffer_append(&text, line.data, line.length);
+    Reading reading = reading_of(FORMAT_JSONL, names, LENGTH(names));
+    transcribe(&reading, buffer_bytes(&text), out);
+    buffer_release(&text);
+}
+
+static void shapes_agree_with_the_careful_walk(void **state) {
+    (void)state;
+    static const char *const shapes[][5] = {
+        {"{\"v\":", ",\"w\":", "}"},
+        {"{\"w\": ", ", \"a\": {\"a rather long key\": ", ", \"b\": ", "}}\r"},
+        {"{\"a\":", ",\"v\":", ",\"V\":", "}"},
+    };
+    Memory memory = memory_root(NULL, NULL);
+    Buffer line = buffer_in(&memory);
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        Random random = {.seed = seed};
+        Buffer text = buffer_in(&memory);
+        Buffer expected = buffer_in(&memory);
+        for (size_t count = 0; count < 120; count++) {
+            size_t shape = seed + count / 50 + (random_below(&random, 20) == 0);
+            make_random_line(&random, shapes[shape % LENGTH(shapes)], &line);
+            buffer_append(&text, line.data, line.length);
+            transcribe_alone(buffer_bytes(&line), count, &expected);
+        }
+        Reading reading = reading_of(FORMAT_JSONL, names, LENGTH(names));
+        reading.piece_bytes = random_below(&random, 1000);
+        assert_at_every_level(reading, buffer_bytes(&text), buffer_bytes(&expected));
+        buffer_release(&text);
+        buffer_release(&expected);
+    }
+    buffer_release(&line);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bad_record_leaves_the_next_alone),
+        cmocka_unit_test(untidy_lines_are_harmless),
+        cmocka_unit_test(dots_lead_into_objects),
+        cmocka_unit_test(an_object_and_its_member_can_both_be_read),
+        cmocka_unit_test(keys_match_in_exact_case_first),
+        cmocka_unit_test(shapes_agree_with_the_careful_walk),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
