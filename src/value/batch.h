@@ -9,7 +9,8 @@
  *
  * A source leaves its columns undecoded. They are decoded when first asked for, and only for the
  * rows that are still there, which is how a filter runs before the columns that it does not need.
- * A batch is a view, valid for the call that it is passed to. */
+ * A batch is a view, valid for the call that it is passed to. One with no rows may have no columns
+ * either. */
 #pragma once
 
 #include "value/column.h"
@@ -58,6 +59,11 @@ typedef struct {
 
 static inline bool batch_retracts(const Batch *batch, uint32_t row) {
     return batch->retractions && batch->retractions[row];
+}
+
+/* The batch's moves and end, without its rows. */
+static inline Batch batch_progress(const Batch *batch) {
+    return (Batch){.moves = batch->moves, .move_count = batch->move_count, .ends = batch->ends};
 }
 
 /* Decodes a column in place, unless it is decoded. A bad value fails with error->row set. */

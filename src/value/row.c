@@ -1,0 +1,68 @@
+#include "value/row.h"
+
+#include "base/integer.h"
+
+static const Text *long_text_at(const Column *column, size_t row) {
+    if (column->physical != PHYSICAL_TEXT || column_is_null(column, row)) return NULL;
+    const Text *text = (const Text *)column->values + row;
+    return text_is_inline(text) ? NULL : text;
+}
+
+size_t row_packed_bytes(const Column *columns, uint32_t width, size_t row) {
+    size_t size_bytes = width * sizeof(Value);
+    for (uint32_t index = 0; index < width; index++) {
+        const Text *text = long_text_at(&columns[index], row);
+        if (text) size_bytes += text->length;
+    }
+    return align_to_word(size_bytes);
+}
+
+void row_pack(const Column *columns, uint32_t width, size_t row, Value *out) {
+    char *tail = (char *)(out + width);
+    for (uint32_t index = 0; index < width; index++) {
+        out[index] = column_get(&columns[index], row);
+        const Text *text = long_text_at(&columns[index], row);
+        if (!text) continue;
+        out[index].text.pointer = memcpy(tail, text->pointer, text->length);
+        tail += text->length;
+    }
+}
+
+Status rows_unpack(Schema schema, const Value *const *rows, size_t count, Arena *scratch,
+                   Column *out, Error *error) {
+    for (uint32_t index = 0; index < schema.count; index++) {
+        Column *column = &out[index];
+        TRY(column_allocate(type_physical(schema.fields[index].type), count, scratch, column,
+                            error));
+        for (size_t row = 0; row < count; row++) {
+            const Value *value = &rows[row][index];
+            if (value->is_null) TRY(column_allow_nulls(column, count, scratch, error));
+            column_set(column, row, value);
+        }
+    }
+    return STATUS_OK;
+}
+
+void row_save(Schema schema, const Value *row, Buffer *out) {
+    for (uint32_t index = 0; index < schema.count; index++)
+        value_save(type_physical(schema.fields[index].type), &row[index], out);
+}
+
+void row_save_columns(const Column *columns, uint32_t width, size_t row, Buffer *out) {
+    for (uint32_t index = 0; index < width; index++) {
+        Value value = column_get(&columns[index], row);
+        value_save(columns[index].physical, &value, out);
+    }
+}
+
+Status row_restore(Schema schema, Reader *in, Arena *scratch, Column **out, Error *error) {
+    Column *columns = arena_allocate(scratch, schema.count, sizeof *columns);
+    if (!columns) return fail_memory(error);
+    for (uint32_t index = 0; index < schema.count; index++) {
+        Physical physical = type_physical(schema.fields[index].type);
+        Value value = value_restore(physical, in);
+        TRY(column_repeat(physical, &value, 1, scratch, &columns[index], error));
+    }
+    *out = columns;
+    return reader_status(in, error);
+}

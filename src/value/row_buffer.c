@@ -1,0 +1,103 @@
+#include "value/row_buffer.h"
+
+/* How many rows each of a column's two arrays has room for. */
+typedef struct ColumnRoom {
+    size_t values;
+    size_t nulls;
+} ColumnRoom;
+
+void row_buffer_release(RowBuffer *buffer) {
+    Memory *memory = buffer->memory;
+    for (uint32_t index = 0; index < buffer->width; index++) {
+        const Column *column = &buffer->columns[index];
+        const ColumnRoom *room = &buffer->rooms[index];
+        memory_free(memory, column->values, room->values * physical_size(column->physical));
+        memory_free(memory, column->nulls, room->nulls);
+    }
+    memory_free(memory, buffer->columns, buffer->width * (sizeof(Column) + sizeof(ColumnRoom)));
+    arena_release(&buffer->text);
+    *buffer = row_buffer_in(memory);
+}
+
+void row_buffer_clear(RowBuffer *buffer) {
+    buffer->count = 0;
+    arena_reset(&buffer->text);
+}
+
+static Status make_columns(RowBuffer *buffer, const Column *like, uint32_t width, Error *error) {
+    buffer->columns = memory_zeroed(buffer->memory, width, sizeof(Column) + sizeof(ColumnRoom));
+    if (!buffer->columns) return fail_memory(error);
+    buffer->rooms = (ColumnRoom *)(buffer->columns + width);
+    buffer->width = width;
+    for (uint32_t index = 0; index < width; index++)
+        buffer->columns[index].physical = like[index].physical;
+    return STATUS_OK;
+}
+
+static Status reserve(RowBuffer *buffer, uint32_t index, size_t total, bool needs_nulls,
+                      Error *error) {
+    Column *column = &buffer->columns[index];
+    ColumnRoom *room = &buffer->rooms[index];
+    void *values = memory_grow(buffer->memory, column->values, &room->values, total,
+                               physical_size(column->physical));
+    if (!values) return fail_memory(error);
+    column->values = values;
+    if (!needs_nulls && !column->nulls) return STATUS_OK;
+
+    uint8_t *nulls = memory_grow(buffer->memory, column->nulls, &room->nulls, total, 1);
+    if (!nulls) return fail_memory(error);
+    if (!column->nulls) memset(nulls, 0, buffer->count);
+    column->nulls = nulls;
+    return STATUS_OK;
+}
+
+static void copy_items(const void *items, size_t item_bytes, const uint32_t *rows, uint32_t count,
+                       void *out) {
+    if (rows)
+        gather_items(items, item_bytes, rows, count, out);
+    else
+        memcpy(out, items, count * item_bytes);
+}
+
+static Status own_texts(Text *texts, uint32_t count, Arena *arena, Error *error) {
+    for (uint32_t row = 0; row < count; row++) {
+        if (text_is_inline(&texts[row])) continue;
+        texts[row].pointer = arena_copy(arena, texts[row].pointer, texts[row].length, 1);
+        if (!texts[row].pointer) return fail_memory(error);
+    }
+    return STATUS_OK;
+}
+
+Status row_buffer_append(RowBuffer *buffer, const Column *columns, uint32_t width,
+                         const uint32_t *rows, uint32_t count, Error *error) {
+    if (count == 0) return STATUS_OK;
+    if (count > UINT32_MAX - buffer->count)
+        return fail(error, STATUS_LIMIT, "too many rows are held (limit %u)", UINT32_MAX);
+    if (!buffer->columns) TRY(make_columns(buffer, columns, width, error));
+
+    for (uint32_t index = 0; index < width; index++) {
+        const Column *from = &columns[index];
+        TRY(reserve(buffer, index, (size_t)buffer->count + count, from->nulls != NULL, error));
+        Column to = column_from(buffer->columns[index], buffer->count);
+        copy_items(from->values, physical_size(to.physical), rows, count, to.values);
+        if (from->nulls)
+            copy_items(from->nulls, 1, rows, count, to.nulls);
+        else if (to.nulls)
+            memset(to.nulls, 0, count);
+        if (to.physical == PHYSICAL_TEXT) TRY(own_texts(to.values, count, &buffer->text, error));
+    }
+    buffer->count += count;
+    return STATUS_OK;
+}
+
+Status row_buffer_keep(RowBuffer *buffer, const uint32_t *rows, uint32_t count, Error *error) {
+    RowBuffer kept = row_buffer_in(buffer->memory);
+    Status status = row_buffer_append(&kept, buffer->columns, buffer->width, rows, count, error);
+    if (status != STATUS_OK) {
+        row_buffer_release(&kept);
+        return status;
+    }
+    row_buffer_release(buffer);
+    *buffer = kept;
+    return STATUS_OK;
+}
