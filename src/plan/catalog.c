@@ -1,0 +1,73 @@
+#include "plan/catalog.h"
+
+#include "base/name.h"
+
+/* Where a relation of that name is, or would go. */
+static size_t position_of(const Catalog *catalog, const char *name) {
+    size_t low = 0;
+    size_t high = catalog->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (name_compare(catalog->relations[middle]->name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void catalog_release(Catalog *catalog) {
+    for (size_t at = 0; at < catalog->count; at++)
+        relation_release(catalog->relations[at]);
+    memory_free(catalog->memory, catalog->relations, catalog->capacity * sizeof(Relation *));
+    *catalog = catalog_in(catalog->memory);
+}
+
+Relation *catalog_find(const Catalog *catalog, const char *name) {
+    size_t at = position_of(catalog, name);
+    bool found = at < catalog->count && name_equal(catalog->relations[at]->name, name);
+    return found ? catalog->relations[at] : NULL;
+}
+
+Status catalog_require(const Catalog *catalog, const char *name, Relation **out, Error *error) {
+    *out = catalog_find(catalog, name);
+    if (*out) return STATUS_OK;
+    Status status =
+        fail(error, STATUS_UNDEFINED_OBJECT, "stream, mapping or view \"%s\" does not exist",
+             excerpt(bytes_of(name)).text);
+    Suggestion suggestion = suggestion_for(name);
+    for (size_t at = 0; at < catalog->count; at++)
+        suggestion_offer(&suggestion, catalog->relations[at]->name);
+    if (strchr(name, '.') && !is_system_name(name))
+        error_hint(error, "To read a file, put its path in single quotes: '%s'.",
+                   excerpt(bytes_of(name)).text);
+    return suggestion_hint(&suggestion, error, status);
+}
+
+Status catalog_put(Catalog *catalog, Relation *relation, Error *error) {
+    Relation **relations = memory_grow(catalog->memory, catalog->relations, &catalog->capacity,
+                                       catalog->count + 1, sizeof(Relation *));
+    if (!relations) return fail_memory(error);
+    catalog->relations = relations;
+    Relation *replaced = catalog_find(catalog, relation->name);
+    if (replaced) catalog_drop(catalog, replaced);
+
+    size_t at = position_of(catalog, relation->name);
+    memmove(relations + at + 1, relations + at, (catalog->count - at) * sizeof(Relation *));
+    relations[at] = relation;
+    catalog->count++;
+    relation_retain(relation);
+    return STATUS_OK;
+}
+
+void catalog_drop(Catalog *catalog, Relation *relation) {
+    Relation **slot = catalog->relations + position_of(catalog, relation->name);
+    catalog->count--;
+    memmove(slot, slot + 1,
+            (size_t)(catalog->relations + catalog->count - slot) * sizeof(Relation *));
+    relation_release(relation);
+}
+
+bool is_system_name(const char *name) {
+    return strlen(name) > 4 && name_matches((Bytes){name, 4}, "sys.");
+}

@@ -1,0 +1,28 @@
+/* The named relations. Mappings, streams and views share one set of names. */
+#pragma once
+
+#include "plan/relation.h"
+
+typedef struct {
+    Memory *memory;
+    Relation **relations; /* sorted by name */
+    size_t count;
+    size_t capacity;
+} Catalog;
+
+static inline Catalog catalog_in(Memory *memory) { return (Catalog){.memory = memory}; }
+void catalog_release(Catalog *catalog);
+
+/* NULL if there is none. */
+Relation *catalog_find(const Catalog *catalog, const char *name);
+
+/* Like catalog_find(), but fails with a suggestion. */
+MUST_USE Status catalog_require(const Catalog *catalog, const char *name, Relation **out,
+                                Error *error);
+
+/* Adds a reference to `relation`, and drops any other of its name. */
+MUST_USE Status catalog_put(Catalog *catalog, Relation *relation, Error *error);
+void catalog_drop(Catalog *catalog, Relation *relation);
+
+/* The engine's own relations are named `sys.…`, and can only be read. */
+bool is_system_name(const char *name);

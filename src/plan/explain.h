@@ -1,0 +1,14 @@
+/* A plan in words: what each operator does, and what bounds its state. */
+#pragma once
+
+#include "plan/planner.h"
+
+/* Appends one node, on one line. */
+void describe_operator(const Plan *plan, Buffer *out);
+void describe_state(const Plan *plan, Buffer *out);
+
+/* Appends a sentence on what to do about a node whose state has grown too large. */
+void describe_remedy(const Plan *plan, Buffer *out);
+
+/* A plan that lists the nodes of `plan`, each above its inputs. */
+MUST_USE Status plan_explain(Planner *planner, const Plan *plan, const Plan **out);

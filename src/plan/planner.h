@@ -1,0 +1,47 @@
+/* What building one statement's plan needs. */
+#pragma once
+
+#include "plan/catalog.h"
+#include "plan/plan.h"
+
+typedef enum {
+    FINAL_IF_FINITE,
+    FINAL_NEVER,  /* EMIT CHANGES and its like */
+    FINAL_ALWAYS, /* EMIT FINAL: pipes and streams count as finite */
+} Finality;
+
+/* A file that was given a name from outside the script. */
+typedef struct {
+    const char *name;
+    const char *path;
+    bool is_used;
+} NamedInput;
+
+typedef struct {
+    Arena *arena; /* holds the plan */
+    Error *error;
+    ExprBuilder exprs;
+    Catalog *catalog;
+    FileContext *files;
+    const char *default_event_time; /* the column for sources without a watermark; may be NULL */
+    NamedInput *inputs;
+    size_t input_count;
+    Finality finality;
+    uint32_t scan_count;
+} Planner;
+
+/* Completes a node: works out its columns and properties, and copies it, with its list of inputs,
+ * into the arena. A rewrite copies a node, changes it, and calls this again. */
+MUST_USE Status plan_derive(Planner *planner, const Plan *draft, const Plan **out);
+
+/* The same, for a node of one input. */
+MUST_USE Status plan_derive_over(Planner *planner, const Plan *input, Plan draft, const Plan **out);
+
+/* An expression for one of a plan's columns. */
+MUST_USE Status plan_column(Planner *planner, const Plan *plan, uint32_t column, const Expr **out);
+
+/* One such expression for each column, with room for `extra` more. */
+MUST_USE Status plan_columns(Planner *planner, const Plan *plan, uint32_t extra, const Expr ***out);
+
+/* The columns 0 to `count` - 1. */
+MUST_USE Status first_columns(Planner *planner, uint32_t count, ColumnList *out);

@@ -1,0 +1,100 @@
+#include "plan/relation.h"
+
+#include "base/name.h"
+#include "value/duration.h"
+
+/* A named relation and its arena are one block. */
+typedef struct {
+    Relation relation;
+    Arena arena;
+} NamedRelation;
+
+Status relation_new(Memory *memory, RelationKind kind, const char *name, Relation **out,
+                    Error *error) {
+    NamedRelation *named = memory_zeroed(memory, 1, sizeof *named);
+    if (!named) return fail_memory(error);
+    named->arena = arena_in(memory);
+    named->relation.kind = kind;
+    named->relation.arena = &named->arena;
+    named->relation.references = 1;
+    named->relation.name = arena_string(&named->arena, bytes_of(name));
+    if (!named->relation.name) {
+        relation_release(&named->relation);
+        return fail_memory(error);
+    }
+    *out = &named->relation;
+    return STATUS_OK;
+}
+
+void relation_retain(Relation *relation) { relation->references++; }
+
+void relation_release(Relation *relation) {
+    if (!relation || !relation->arena || --relation->references > 0) return;
+    Memory *memory = relation->arena->memory;
+    arena_release(relation->arena);
+    memory_free(memory, relation, sizeof(NamedRelation));
+}
+
+static void unpin(void *relation) { relation_release(relation); }
+
+Status relation_pin(Relation *relation, Arena *arena, Error *error) {
+    relation_retain(relation);
+    return arena_defer(arena, unpin, relation) ? STATUS_OK : fail_memory(error);
+}
+
+bool relation_is_finite(const Relation *relation) {
+    if (relation->kind == RELATION_FILE)
+        return !relation->file.options.follows && !file_is_pipe(relation->file.options.path);
+    return relation->kind != RELATION_STREAM && relation->kind != RELATION_GENERATOR;
+}
+
+const char *relation_kind_name(RelationKind kind) {
+    switch (kind) {
+    case RELATION_STREAM: return "stream";
+    case RELATION_FILE: return "mapping";
+    case RELATION_VIEW: return "view";
+    case RELATION_VALUES: return "list of values";
+    case RELATION_SERIES:
+    case RELATION_GENERATOR: return "generator";
+    }
+    return "source";
+}
+
+static Status set_duration(const char *key, const char *value, int64_t *out, Error *error) {
+    if (parse_duration(value, out) && *out > 0) return STATUS_OK;
+    error_set(error, STATUS_INVALID, (Span){0}, 0, "option '%s' cannot be '%s'", key,
+              excerpt(bytes_of(value)).text);
+    error_hint(error, "Give a length of time, such as '500ms', '10s', '5m', '1h' or '2d'.");
+    return STATUS_INVALID;
+}
+
+Status relation_set_option(Relation *relation, const char *key, const char *value, Error *error) {
+    TimeOptions *time = &relation->time_options;
+    if (name_equal(key, "idleTimeout"))
+        return set_duration(key, value, &time->idle_timeout_us, error);
+    if (name_equal(key, "maxTimeJump")) return set_duration(key, value, &time->max_jump_us, error);
+
+    Status status;
+    if (relation->kind == RELATION_FILE) {
+        const char *kept = arena_string(relation->arena, bytes_of(value));
+        if (!kept) return fail_memory(error);
+        status = file_options_set(&relation->file.options, key, kept, error);
+    } else {
+        status = fail(error, STATUS_UNDEFINED_OBJECT, "option '%s' does not exist for a stream",
+                      excerpt(bytes_of(key)).text);
+    }
+    if (status != STATUS_UNDEFINED_OBJECT) return status;
+    Suggestion suggestion = suggestion_for(key);
+    suggestion_offer(&suggestion, "idleTimeout");
+    suggestion_offer(&suggestion, "maxTimeJump");
+    return suggestion_hint(&suggestion, error, status);
+}
+
+int schema_find(Schema schema, const char *name) {
+    int found = -1;
+    for (uint32_t index = 0; index < schema.count; index++) {
+        if (strcmp(schema.fields[index].name, name) == 0) return (int)index;
+        if (found < 0 && name_equal(schema.fields[index].name, name)) found = (int)index;
+    }
+    return found;
+}

@@ -1,0 +1,73 @@
+/* What a query can read or write. A named relation belongs to the catalog, and lives on after it
+ * is dropped for as long as a plan uses it. The others live in their statement's arena. */
+#pragma once
+
+#include "connector/file.h"
+#include "connector/generator.h"
+#include "connector/values.h"
+#include "syntax/tree.h"
+
+typedef enum {
+    RELATION_STREAM,
+    RELATION_FILE,
+    RELATION_VIEW,
+    RELATION_VALUES,
+    RELATION_SERIES,    /* generate_series */
+    RELATION_GENERATOR, /* generate_stream */
+} RelationKind;
+
+/* The options of a source that bear on its watermarks. Zero means off. */
+typedef struct {
+    int64_t idle_timeout_us;
+    int64_t max_jump_us;
+} TimeOptions;
+
+typedef struct {
+    RelationKind kind;
+    const char *name;
+    Schema schema;
+
+    bool has_watermark;
+    uint32_t time_column;
+    int64_t lag;
+    TimeOptions time_options;
+
+    union {
+        struct {
+            FileOptions options;
+            FileColumns columns;
+        } file;
+        struct {
+            Bytes query;
+            NameList names; /* for its columns, if they were given */
+        } view;
+        ValueList values;
+        Series series;
+        int64_t events_per_second;
+    };
+
+    Arena *arena; /* a named relation's own, which holds all of the above */
+    uint32_t references;
+} Relation;
+
+/* A relation with an arena of its own, and one reference. */
+MUST_USE Status relation_new(Memory *memory, RelationKind kind, const char *name, Relation **out,
+                             Error *error);
+void relation_retain(Relation *relation);
+void relation_release(Relation *relation);
+
+/* Keeps a named relation alive until `arena` is released. */
+MUST_USE Status relation_pin(Relation *relation, Arena *arena, Error *error);
+
+/* Whether reading it comes to an end by itself. */
+bool relation_is_finite(const Relation *relation);
+
+/* "stream", "mapping" and so on. */
+const char *relation_kind_name(RelationKind kind);
+
+/* Sets an option of a stream or a mapping, whose text it copies. */
+MUST_USE Status relation_set_option(Relation *relation, const char *key, const char *value,
+                                    Error *error);
+
+/* The field of that name, in exact case or else in any, or -1. */
+int schema_find(Schema schema, const char *name);

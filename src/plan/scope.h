@@ -1,0 +1,34 @@
+/* The names by which a query can refer to the columns of a plan. */
+#pragma once
+
+#include "plan/planner.h"
+#include "syntax/tree.h"
+
+typedef struct {
+    const char *qualifier; /* its source's name or alias; may be NULL */
+    const char *name;      /* NULL if the query cannot refer to it */
+    bool is_implicit;      /* a star passes it on, but leaves it out of the final output */
+} ScopeColumn;
+
+typedef struct {
+    const Plan *plan;
+    ScopeColumn *columns;
+    uint32_t count;          /* the plan may have more, which have no names */
+    const char *description; /* such as `stream "ticks"`, for messages; may be NULL */
+} Scope;
+
+/* The plan's columns under their own names. */
+MUST_USE Status scope_of(Planner *planner, const Plan *plan, Scope *out);
+
+/* Whether `path`, or its last part if there are several, names some column. */
+bool scope_has(const Scope *scope, NameList path);
+
+/* Fails, with a suggestion, unless exactly one column has that name. */
+MUST_USE Status scope_resolve(const Scope *scope, NameList path, Span span, uint32_t *column,
+                              Error *error);
+
+/* Whether a column belongs to the source that `qualifier` names. Every one does if it is empty. */
+bool scope_column_is_in(const ScopeColumn *column, NameList qualifier);
+
+/* Gives each name that repeats an earlier one the first free suffix of 0, 1 and so on. */
+MUST_USE Status make_names_distinct(Planner *planner, const char **names, uint32_t count);
