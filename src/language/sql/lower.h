@@ -1,0 +1,84 @@
+/* From SQL's trees to commands and plans. What the lower_*.c files call in one another. */
+#pragma once
+
+#include "language/sql/statement.h"
+#include "plan/bind.h"
+#include "plan/builder.h"
+#include "plan/command.h"
+
+/* The queries that WITH has named, innermost first. */
+typedef struct WithChain {
+    const SqlWith *with;
+    const struct WithChain *outer;
+} WithChain;
+
+/* Where in a statement the lowering is. It is passed by value, and changed on the way down. */
+typedef struct {
+    Planner *planner;
+    const WithChain *withs;
+    uint32_t depth; /* of queries, counting those of views */
+} Lowering;
+
+/* A function that gives a Scope names each column of its plan, unless it says otherwise. */
+
+/* lower_statement.c */
+MUST_USE Status lower_statement(Planner *planner, const SqlStatement *statement, Command *out);
+
+/* lower_create.c */
+MUST_USE Status lower_create(Planner *planner, const SqlStatement *statement, Command *out);
+MUST_USE Status lower_drop(Planner *planner, const SqlStatement *statement, Command *out);
+MUST_USE Status lower_show(Planner *planner, const SqlStatement *statement, Command *out);
+MUST_USE Status find_relation_of_kind(Planner *planner, const Name *name, RelationKind kind,
+                                      Relation **out);
+
+/* lower_insert.c */
+MUST_USE Status lower_insert(Planner *planner, const SqlInsert *insert, Command *out);
+
+/* lower_query.c */
+MUST_USE Status lower_query(Lowering lowering, const SqlQuery *query, Scope *out);
+
+/* A whole query, without the columns that are left out of a final output. */
+MUST_USE Status lower_output(Planner *planner, const SqlQuery *query, const Plan **out);
+
+/* The cells of VALUES, row by row, each in its own type. */
+MUST_USE Status lower_cells(Planner *planner, const SqlQuery *values, const Expr ***out);
+
+/* Applies the query's ORDER BY, LIMIT and OFFSET, and then drops the columns past the scope's. */
+MUST_USE Status lower_ordering(Planner *planner, const SqlQuery *query, const uint32_t *keys,
+                               Scope *scope);
+
+/* The column that an ORDER BY item names by its position or its output name, or else -1. */
+MUST_USE Status find_output_column(const Scope *outputs, const Tree *key, int *column,
+                                   Error *error);
+
+/* lower_select.c: a SELECT with its ORDER BY, which can see more than the output. */
+MUST_USE Status lower_select(Lowering lowering, const SqlQuery *query, Scope *out);
+
+/* lower_from.c */
+MUST_USE Status lower_from(Lowering lowering, const SqlFrom *from, Scope *out);
+
+/* Gives the scope's columns these names, if there are any. */
+MUST_USE Status rename_columns(Scope *scope, NameList names, Error *error);
+
+/* lower_function.c */
+MUST_USE Status lower_table_function(Lowering lowering, const SqlFrom *from, Scope *out);
+
+/* lower_window.c */
+
+/* A window as it was written. `lengths` are the size or the gap, or the step and the size. */
+typedef struct {
+    WindowKind kind;
+    const Tree *time;
+    const Tree *lengths[2];
+    const Tree *offset; /* optional */
+    bool may_swap;      /* the lengths of a HOP came without names, so the smaller is the step */
+} WindowCall;
+
+/* Works out the shape, and the time as an expression over the scope. */
+MUST_USE Status bind_window(Planner *planner, const Scope *scope, const WindowCall *call,
+                            WindowShape *shape, const Expr **time);
+
+/* The plan of `scope` with the window's three columns as its last. Columns that had to be computed
+ * come before those, and `partition` is rewritten to name plain columns. */
+MUST_USE Status lower_window(Planner *planner, const Scope *scope, const WindowCall *call,
+                             const Expr **partition, uint32_t partition_count, const Plan **out);

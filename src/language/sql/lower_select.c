@@ -1,0 +1,159 @@
+/* One SELECT, clause by clause: FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT and
+ * ORDER BY. */
+#include "base/limits.h"
+#include "language/sql/select.h"
+
+static Status lower_source(Lowering lowering, const SqlSelect *syntax, Scope *out) {
+    Planner *planner = lowering.planner;
+    if (syntax->from) {
+        TRY(lower_from(lowering, syntax->from, out));
+    } else {
+        const Plan *one_row;
+        TRY(plan_values(planner, (Schema){0}, (ValueList){.row_count = 1}, &one_row));
+        TRY(scope_of(planner, one_row, out));
+    }
+    if (!syntax->where) return STATUS_OK;
+    const Expr *condition;
+    TRY(bind_condition(&(Binder){planner, out, .clause = "WHERE"}, syntax->where, &condition));
+    return plan_filter(planner, out->plan, condition, &out->plan);
+}
+
+static Status add_output(Select *select, Output output) {
+    Planner *planner = select->planner;
+    if (select->output_count == MAX_COLUMNS)
+        return fail_at(planner->error, output.span, STATUS_LIMIT, "too many columns (limit %d)",
+                       MAX_COLUMNS);
+    select->outputs =
+        arena_extend(planner->arena, select->outputs, select->output_count, sizeof output);
+    if (!select->outputs) return fail_memory(planner->error);
+    select->outputs[select->output_count++] = output;
+    return STATUS_OK;
+}
+
+static Status expand_star(Select *select, const Tree *star) {
+    uint32_t before = select->output_count;
+    for (uint32_t index = 0; index < select->input.count; index++) {
+        const ScopeColumn *column = &select->input.columns[index];
+        if (scope_column_is_in(column, star->path))
+            TRY(add_output(select, (Output){NULL, index, star->span, NULL, column->is_implicit}));
+    }
+    if (select->output_count > before) return STATUS_OK;
+    Error *error = select->planner->error;
+    if (star->path.count == 0)
+        return fail_at(error, star->span, STATUS_SYNTAX, "* has no columns to stand for");
+    return fail_at(error, star->span, STATUS_UNDEFINED_OBJECT,
+                   "\"%s\" is not a source of this query", star->path.items[0].text);
+}
+
+static Status list_outputs(Select *select) {
+    const SqlSelect *syntax = &select->query->select;
+    for (const SqlItem *item = syntax->items; item < syntax->items + syntax->item_count; item++) {
+        if (item->value->kind == TREE_STAR)
+            TRY(expand_star(select, item->value));
+        else
+            TRY(add_output(select,
+                           (Output){item->value, 0, item->value->span, item->alias.text, false}));
+    }
+    return STATUS_OK;
+}
+
+/* A column keeps the spelling with which it was declared. */
+static Status name_output(const Select *select, const Output *output, uint32_t position,
+                          const char **out) {
+    Planner *planner = select->planner;
+    uint32_t column = output->column;
+    if (output->alias) {
+        *out = output->alias;
+    } else if (output->tree && output->tree->kind != TREE_NAME) {
+        *out = arena_format(planner->arena, "EXPR$%u", position);
+    } else {
+        if (output->tree)
+            TRY(scope_resolve(&select->input, output->tree->path, output->span, &column,
+                              planner->error));
+        *out = select->input.columns[column].name;
+    }
+    return *out ? STATUS_OK : fail_memory(planner->error);
+}
+
+/* The select list, and after it what only ORDER BY needs. */
+typedef struct {
+    const Expr **values;
+    const char **names;
+    uint32_t count;
+} Projection;
+
+static Status bind_outputs(Select *select, Projection *projection, Scope *out) {
+    Planner *planner = select->planner;
+    size_t room = (size_t)select->output_count + select->query->order.count;
+    *projection = (Projection){
+        .values = arena_allocate(planner->arena, room, sizeof(Expr *)),
+        .names = arena_allocate(planner->arena, room, sizeof(char *)),
+    };
+    *out = (Scope){.columns = arena_zeroed(planner->arena, room, sizeof(ScopeColumn))};
+    if (!projection->values || !projection->names || !out->columns)
+        return fail_memory(planner->error);
+
+    for (uint32_t index = 0; index < select->output_count; index++) {
+        const Output *output = &select->outputs[index];
+        uint32_t at = projection->count;
+        TRY(select_bind_output(select, output, &projection->values[at]));
+        if (!projection->values[at]) continue;
+        TRY(name_output(select, output, index, &projection->names[at]));
+        out->columns[projection->count++].is_implicit = output->is_implicit;
+    }
+    TRY(make_names_distinct(planner, projection->names, projection->count));
+    for (out->count = 0; out->count < projection->count; out->count++)
+        out->columns[out->count].name = projection->names[out->count];
+    return STATUS_OK;
+}
+
+static Status bind_order_key(Select *select, const Tree *tree, const Scope *outputs,
+                             Projection *projection, uint32_t *column) {
+    Planner *planner = select->planner;
+    int named;
+    TRY(find_output_column(outputs, tree, &named, planner->error));
+    *column = (uint32_t)named;
+    if (named >= 0) return STATUS_OK;
+
+    Binder binder = select_binder(select, "ORDER BY", WITH_ALIASES);
+    const Expr *key;
+    TRY(bind_value(&binder, tree, &key));
+    for (*column = 0; *column < projection->count; ++*column)
+        if (expr_equal(projection->values[*column], key)) return STATUS_OK;
+    if (select->query->select.distinct)
+        return fail_at(planner->error, tree->span, STATUS_GROUPING,
+                       "with DISTINCT, ORDER BY can use only what is selected");
+    projection->values[projection->count++] = key;
+    return expr_label(planner, key, &projection->names[*column]);
+}
+
+Status lower_select(Lowering lowering, const SqlQuery *query, Scope *out) {
+    Planner *planner = lowering.planner;
+    const SqlSelect *syntax = &query->select;
+    if (syntax->window_count > 0)
+        return fail_at(planner->error, syntax->windows[0].name.span, STATUS_UNSUPPORTED,
+                       "WINDOW is not supported");
+    Select select = {.planner = planner, .query = query};
+    Projection projection;
+    TRY(lower_source(lowering, syntax, &select.input));
+    TRY(list_outputs(&select));
+    TRY(select_begin_grouping(&select));
+    TRY(bind_outputs(&select, &projection, out));
+
+    const Expr *having = NULL;
+    Binder having_binder = select_binder(&select, "HAVING", WITH_ALIASES);
+    if (syntax->having) TRY(bind_condition(&having_binder, syntax->having, &having));
+    uint32_t *keys = arena_allocate(planner->arena, query->order.count, sizeof *keys);
+    if (!keys) return fail_memory(planner->error);
+    for (uint32_t index = 0; index < query->order.count; index++)
+        TRY(bind_order_key(&select, query->order.items[index].value, out, &projection,
+                           &keys[index]));
+
+    const Plan *plan;
+    TRY(select_end_grouping(&select, &plan));
+    if (having) TRY(plan_filter(planner, plan, having, &plan));
+    TRY(plan_project(planner, plan, projection.values, projection.names, projection.count,
+                     &out->plan));
+    if (syntax->distinct) TRY(plan_distinct(planner, out->plan, &out->plan));
+    return lower_ordering(planner, query, keys, out);
+}
