@@ -1,0 +1,48 @@
+/* Keys as whole words, so that comparing two is a few loads.
+ *
+ *   | which are NULL | column 0 | column 1 ... |       one bit, then one or two words, for each
+ *
+ * Equal keys have equal words, but for the pointer of a long text: a NULL's words are zero, and a
+ * double is made canonical. */
+#pragma once
+
+#include "plan/plan.h"
+#include "runtime/state.h"
+
+typedef struct {
+    Field *fields;
+    uint32_t *first_words; /* of each column */
+    uint32_t column_count;
+    uint32_t word_count;
+    bool has_text;
+} KeyLayout;
+
+/* The keys of some rows, and their hashes. Long text stays borrowed. */
+typedef struct {
+    const uint64_t *words;
+    const uint32_t *hashes;
+    bool has_long_text;
+} KeyBatch;
+
+/* Lays out the given columns of `schema`, followed by `extra_count` of type BIGINT. */
+MUST_USE Status key_layout_init(KeyLayout *layout, Memory *memory, Schema schema, ColumnList keys,
+                                uint32_t extra_count, Error *error);
+void key_layout_release(KeyLayout *layout, Memory *memory);
+
+static inline Schema key_schema(const KeyLayout *layout) {
+    return (Schema){layout->fields, layout->column_count};
+}
+
+/* Encodes and hashes one whole column after another. */
+MUST_USE Status key_batch_make(const KeyLayout *layout, const Column *columns, uint32_t count,
+                               uint64_t seed, Arena *scratch, KeyBatch *out, Error *error);
+
+Value key_value(const KeyLayout *layout, const uint64_t *key, uint32_t column);
+
+/* The text in one column of a key if it is long, or else NULL. */
+Text *key_long_text(const KeyLayout *layout, const uint64_t *key, uint32_t column);
+
+bool key_equal(const KeyLayout *layout, const uint64_t *a, const uint64_t *b);
+
+/* The group that a key's first `column_count` columns put it in. */
+KeyGroup key_group(const KeyLayout *layout, const uint64_t *key, uint32_t column_count);

@@ -1,0 +1,262 @@
+#include "runtime/key_table.h"
+
+#include "value/row.h"
+
+enum {
+    PAGE_ENTRIES = 64,
+    PREFETCH_ROWS = 8,
+    PREFETCH_FROM_ENTRIES = 8192, /* a smaller table stays in the cache */
+};
+
+static const uint64_t free_ordinal = UINT64_MAX;
+
+static inline KeyEntry *entry_at(const KeyTable *table, uint32_t number) {
+    char *start = table->pages[number / PAGE_ENTRIES] + number % PAGE_ENTRIES * table->stride_bytes;
+    return (KeyEntry *)(start + table->key_bytes);
+}
+
+Status key_table_init(KeyTable *table, Operator *owner, KeyTableSetup setup, Error *error) {
+    Memory *memory = &owner->memory;
+    *table = (KeyTable){.memory = memory, .keys = setup.keys, .seed = operator_hash_seed(owner)};
+    TRY(key_layout_init(&table->layout, memory, setup.schema, setup.keys, setup.extra_keys, error));
+    table->key_bytes = table->layout.word_count * sizeof(uint64_t);
+    table->stride_bytes = table->key_bytes + align_to_word(setup.entry_bytes);
+    return hash_index_init(&table->index, memory, error);
+}
+
+/* Frees the long texts in a key's first `column_count` columns. */
+static void free_texts(KeyTable *table, const KeyEntry *entry, uint32_t column_count) {
+    if (!table->layout.has_text) return;
+    for (uint32_t column = 0; column < column_count; column++) {
+        const Text *text = key_long_text(&table->layout, key_of(table, entry), column);
+        if (text) memory_free(table->memory, (char *)text->pointer, text->length);
+    }
+}
+
+void key_table_release(KeyTable *table) {
+    uint32_t cursor = 0;
+    for (KeyEntry *entry; table->layout.has_text && (entry = key_table_next(table, &cursor));)
+        free_texts(table, entry, table->layout.column_count);
+    for (size_t page = 0; page < table->page_count; page++)
+        memory_free(table->memory, table->pages[page], PAGE_ENTRIES * table->stride_bytes);
+    memory_free(table->memory, table->pages, table->page_capacity * sizeof(char *));
+    hash_index_release(&table->index);
+    key_layout_release(&table->layout, table->memory);
+    *table = (KeyTable){0};
+}
+
+static Status add_page(KeyTable *table, Error *error) {
+    if (table->used > INT32_MAX)
+        return fail(error, STATUS_LIMIT, "too many keys in one operator (limit %d)", INT32_MAX);
+    char **pages = memory_grow(table->memory, table->pages, &table->page_capacity,
+                               table->page_count + 1, sizeof(char *));
+    if (!pages) return fail_memory(error);
+    table->pages = pages;
+    pages[table->page_count] = memory_allocate(table->memory, PAGE_ENTRIES * table->stride_bytes);
+    if (!pages[table->page_count]) return fail_memory(error);
+    table->page_count++;
+    return STATUS_OK;
+}
+
+static Status take_entry(KeyTable *table, uint32_t *number, Error *error) {
+    if (table->first_free) {
+        *number = table->first_free - 1;
+        table->first_free = entry_at(table, *number)->hash;
+        return STATUS_OK;
+    }
+    if (table->used == table->page_count * PAGE_ENTRIES) TRY(add_page(table, error));
+    *number = table->used++;
+    return STATUS_OK;
+}
+
+static void give_back(KeyTable *table, KeyEntry *entry, uint32_t owned_columns) {
+    free_texts(table, entry, owned_columns);
+    entry->ordinal = free_ordinal;
+    entry->hash = table->first_free;
+    table->first_free = entry->number + 1;
+}
+
+/* Copies a new key's long texts, and returns how many of its columns are then its own. */
+static uint32_t own_texts(KeyTable *table, const KeyEntry *entry) {
+    const KeyLayout *layout = &table->layout;
+    for (uint32_t column = 0; layout->has_text && column < layout->column_count; column++) {
+        Text *text = key_long_text(layout, key_of(table, entry), column);
+        if (!text) continue;
+        char *copy = memory_allocate(table->memory, text->length);
+        if (!copy) return column;
+        text->pointer = memcpy(copy, text->pointer, text->length);
+    }
+    return layout->column_count;
+}
+
+static NEVER_INLINE Status add_entry(KeyTable *table, const uint64_t *key, uint32_t hash,
+                                     uint64_t ordinal, KeyEntry **out, Error *error) {
+    uint32_t number = 0;
+    TRY(take_entry(table, &number, error));
+    KeyEntry *entry = entry_at(table, number);
+    memcpy((char *)entry - table->key_bytes, key, table->key_bytes);
+    memset(entry, 0, table->stride_bytes - table->key_bytes);
+    *entry = (KeyEntry){ordinal, hash, number};
+
+    uint32_t owned = own_texts(table, entry);
+    Status status = owned < table->layout.column_count
+                        ? fail_memory(error)
+                        : hash_index_insert(&table->index, hash, number, error);
+    if (status != STATUS_OK) {
+        give_back(table, entry, owned);
+        return status;
+    }
+    table->count++;
+    *out = entry;
+    return STATUS_OK;
+}
+
+void key_table_remove(KeyTable *table, KeyEntry *entry) {
+    hash_index_remove(&table->index, entry->hash, entry->number);
+    give_back(table, entry, table->layout.column_count);
+    table->count--;
+}
+
+/* With a `word_count`, keys are equal exactly when that many words are. */
+static ALWAYS_INLINE bool matches(const KeyTable *table, const uint64_t *a, const uint64_t *b,
+                                  uint32_t word_count) {
+    if (word_count == 0) return key_equal(&table->layout, a, b);
+    uint64_t difference = 0;
+    for (uint32_t word = 0; word < word_count; word++)
+        difference |= a[word] ^ b[word];
+    return difference == 0;
+}
+
+static ALWAYS_INLINE KeyEntry *find(const KeyTable *table, const uint64_t *key, uint32_t hash,
+                                    uint32_t word_count) {
+    const IndexPart *part = hash_index_part(&table->index, hash);
+    for (uint32_t at = hash & part->mask; part->slots[at].entry; at = (at + 1) & part->mask) {
+        if (part->slots[at].hash != hash) continue;
+        KeyEntry *entry = entry_at(table, part->slots[at].entry - 1);
+        if (LIKELY(matches(table, key_of(table, entry), key, word_count))) return entry;
+    }
+    return NULL;
+}
+
+/* Fetches one row's slot, and the entry that an earlier row's slot, fetched by now, leads to. */
+static ALWAYS_INLINE void prefetch_ahead(const KeyTable *table, const uint32_t *hashes) {
+    uint32_t far = hashes[2 * PREFETCH_ROWS];
+    const IndexPart *part = hash_index_part(&table->index, far);
+    prefetch(&part->slots[far & part->mask]);
+    uint32_t near = hashes[PREFETCH_ROWS];
+    part = hash_index_part(&table->index, near);
+    IndexSlot slot = part->slots[near & part->mask];
+    if (slot.entry) prefetch(key_of(table, entry_at(table, slot.entry - 1)));
+}
+
+typedef struct {
+    const KeyBatch *keys;
+    uint32_t first;
+    uint32_t last;
+    uint64_t first_ordinal;
+    KeyEntry **entries;
+} Probe;
+
+static ALWAYS_INLINE Status probe_rows(KeyTable *table, Probe probe, uint32_t word_count,
+                                       Error *error) {
+    const uint32_t *hashes = probe.keys->hashes;
+    const size_t stride = table->layout.word_count;
+    const bool prefetches = table->count >= PREFETCH_FROM_ENTRIES;
+    for (uint32_t row = probe.first; row < probe.last; row++) {
+        if (prefetches && row + 2 * PREFETCH_ROWS < probe.last) prefetch_ahead(table, hashes + row);
+        const uint64_t *key = probe.keys->words + row * stride;
+        probe.entries[row] = find(table, key, hashes[row], word_count);
+        if (UNLIKELY(!probe.entries[row]))
+            TRY(add_entry(table, key, hashes[row], probe.first_ordinal + row, &probe.entries[row],
+                          error));
+    }
+    return STATUS_OK;
+}
+
+Status key_table_find_or_add(KeyTable *table, const KeyBatch *keys, uint32_t first, uint32_t last,
+                             uint64_t first_ordinal, KeyEntry **entries, Error *error) {
+    Probe probe = {keys, first, last, first_ordinal, entries};
+    if (keys->has_long_text) return probe_rows(table, probe, 0, error);
+    switch (table->layout.word_count) {
+    case 2: return probe_rows(table, probe, 2, error);
+    case 3: return probe_rows(table, probe, 3, error);
+    case 4: return probe_rows(table, probe, 4, error);
+    default: return probe_rows(table, probe, table->layout.word_count, error);
+    }
+}
+
+Status key_table_encode(const KeyTable *table, const Batch *rows, const Column *extra,
+                        KeyBatch *out, Step *step) {
+    uint32_t width = table->layout.column_count;
+    Column *columns = arena_allocate(step->scratch, width, sizeof *columns);
+    if (!columns) return fail_memory(step->error);
+    for (uint32_t index = 0; index < width && rows->count > 0; index++)
+        columns[index] = index < table->keys.count ? rows->columns[table->keys.columns[index]]
+                                                   : extra[index - table->keys.count];
+    return key_batch_make(&table->layout, columns, rows->count, table->seed, step->scratch, out,
+                          step->error);
+}
+
+Status key_table_find_or_add_one(KeyTable *table, const Column *key, uint64_t ordinal,
+                                 KeyEntry **out, Step *step) {
+    ArenaMark mark = arena_mark(step->scratch);
+    KeyBatch keys;
+    TRY(key_batch_make(&table->layout, key, 1, table->seed, step->scratch, &keys, step->error));
+    TRY(key_table_find_or_add(table, &keys, 0, 1, ordinal, out, step->error));
+    arena_rewind(step->scratch, mark);
+    return STATUS_OK;
+}
+
+KeyEntry *key_table_next(const KeyTable *table, uint32_t *cursor) {
+    while (*cursor < table->used) {
+        KeyEntry *entry = entry_at(table, (*cursor)++);
+        if (entry->ordinal != free_ordinal) return entry;
+    }
+    return NULL;
+}
+
+Status key_table_in_order(const KeyTable *table, SortEntry **out, Step *step) {
+    SortEntry *sorted = arena_allocate(step->scratch, table->count, sizeof *sorted);
+    if (!sorted) return fail_memory(step->error);
+    uint32_t cursor = 0;
+    for (uint32_t at = 0; at < table->count; at++) {
+        KeyEntry *entry = key_table_next(table, &cursor);
+        sorted[at] = (SortEntry){entry->ordinal, .pointer = entry};
+    }
+    *out = sorted;
+    return sort_entries(sorted, table->count, NULL, NULL, step->scratch, step->error);
+}
+
+Status key_table_columns(const KeyTable *table, KeyEntry *const *entries, uint32_t count,
+                         Column *out, Step *step) {
+    for (uint32_t index = 0; index < table->keys.count; index++) {
+        Physical physical = type_physical(table->layout.fields[index].type);
+        TRY(column_allocate(physical, count, step->scratch, &out[index], step->error));
+        for (uint32_t row = 0; row < count; row++) {
+            Value value = key_value(&table->layout, key_of(table, entries[row]), index);
+            if (value.is_null)
+                TRY(column_allow_nulls(&out[index], count, step->scratch, step->error));
+            column_set(&out[index], row, &value);
+        }
+    }
+    return STATUS_OK;
+}
+
+Buffer *key_table_save_key(const KeyTable *table, const KeyEntry *entry, SavedState *out) {
+    const KeyLayout *layout = &table->layout;
+    const uint64_t *key = key_of(table, entry);
+    Buffer *part = state_part(out, key_group(layout, key, table->keys.count));
+    write_u64(part, entry->ordinal);
+    for (uint32_t column = 0; column < layout->column_count; column++) {
+        Value value = key_value(layout, key, column);
+        value_save(type_physical(layout->fields[column].type), &value, part);
+    }
+    return part;
+}
+
+Status key_table_restore_key(KeyTable *table, Reader *in, KeyEntry **out, Step *step) {
+    uint64_t ordinal = read_u64(in);
+    Column *key;
+    TRY(row_restore(key_schema(&table->layout), in, step->scratch, &key, step->error));
+    return key_table_find_or_add_one(table, key, ordinal, out, step);
+}

@@ -1,0 +1,82 @@
+/* The table that holds every operator's keyed state.
+ *
+ *   index (base/hash_index.h)          pages of 64 entries
+ *   | hash, number | ---------------> | key | KeyEntry | the operator's fields |
+ *
+ * An entry never moves, so a batch is probed first and then worked on through plain pointers, one
+ * column at a time. Each entry has the number of the first event of its key. That, and never the
+ * table's layout, gives the order of output and of saved state. */
+#pragma once
+
+#include "base/hash_index.h"
+#include "base/sort.h"
+#include "runtime/key.h"
+#include "runtime/operator.h"
+
+/* The first field of an operator's own struct for an entry. */
+typedef struct {
+    uint64_t ordinal;
+    uint32_t hash;
+    uint32_t number;
+} KeyEntry;
+
+typedef struct {
+    Schema schema;
+    ColumnList keys;
+    uint32_t extra_keys; /* BIGINT columns that follow, and play no part in the key group */
+    size_t entry_bytes;  /* from the KeyEntry on */
+} KeyTableSetup;
+
+typedef struct {
+    Memory *memory;
+    KeyLayout layout;
+    ColumnList keys;
+    uint64_t seed;
+    HashIndex index;
+    size_t key_bytes;
+    size_t stride_bytes;
+    char **pages;
+    size_t page_count;
+    size_t page_capacity;
+    uint32_t count;
+    uint32_t used;       /* entries that have ever been handed out */
+    uint32_t first_free; /* its number plus one; each free entry names the next in its `hash` */
+} KeyTable;
+
+MUST_USE Status key_table_init(KeyTable *table, Operator *owner, KeyTableSetup setup, Error *error);
+void key_table_release(KeyTable *table);
+
+/* Encodes the keys of decoded rows. `extra` has the extra key columns, if there are any. */
+MUST_USE Status key_table_encode(const KeyTable *table, const Batch *rows, const Column *extra,
+                                 KeyBatch *out, Step *step);
+
+/* Sets `entries[row]` for each row in [first, last), adding those that are missing. A new entry is
+ * zeroed, but for its ordinal, `first_ordinal + row`. */
+MUST_USE Status key_table_find_or_add(KeyTable *table, const KeyBatch *keys, uint32_t first,
+                                      uint32_t last, uint64_t first_ordinal, KeyEntry **entries,
+                                      Error *error);
+
+/* Finds or adds one key, given as its columns with one value each. */
+MUST_USE Status key_table_find_or_add_one(KeyTable *table, const Column *key, uint64_t ordinal,
+                                          KeyEntry **out, Step *step);
+
+void key_table_remove(KeyTable *table, KeyEntry *entry);
+
+/* Walks the entries in no useful order. `*cursor` starts at 0, and the end is NULL. */
+KeyEntry *key_table_next(const KeyTable *table, uint32_t *cursor);
+
+/* All `table->count` entries, by ordinal, in scratch. */
+MUST_USE Status key_table_in_order(const KeyTable *table, SortEntry **out, Step *step);
+
+static inline const uint64_t *key_of(const KeyTable *table, const KeyEntry *entry) {
+    return (const uint64_t *)((const char *)entry - table->key_bytes);
+}
+
+/* Fills one column for each of the table's own keys, leaving out the extra ones. Long text stays
+ * borrowed from the entries. */
+MUST_USE Status key_table_columns(const KeyTable *table, KeyEntry *const *entries, uint32_t count,
+                                  Column *out, Step *step);
+
+/* Writes an entry's key and ordinal to its key group's part, and returns that part. */
+Buffer *key_table_save_key(const KeyTable *table, const KeyEntry *entry, SavedState *out);
+MUST_USE Status key_table_restore_key(KeyTable *table, Reader *in, KeyEntry **out, Step *step);

@@ -1,0 +1,89 @@
+/* What an operator is, and what it may ask of the runtime. An implementation embeds Operator as its
+ * first field and fills in an OperatorClass. The calls come in this order:
+ *
+ *   init  [restore...]  { push...  [end_step]  [save] }...  release
+ *
+ * An operator that returns a failure fails its job and is not pushed to again, so it need not
+ * undo anything: it must only be safe to release. */
+#pragma once
+
+#include "plan/plan.h"
+#include "runtime/state.h"
+
+typedef struct Operator Operator;
+typedef struct Edge Edge;
+typedef struct Job Job;
+typedef struct Graph Graph;
+
+/* One push of input through the graph. */
+typedef struct {
+    Graph *graph;
+    Arena *scratch; /* what a call takes from it is taken back when the call returns */
+    Error *error;
+    uint64_t number;
+    int64_t now_us;
+    uint32_t batch_rows;  /* how many rows to emit at a time */
+    const Source *source; /* of the step's events; NULL if it carries only the clock or an end */
+    bool skips_faults;    /* a row at fault is rejected, instead of failing its job */
+    bool is_branched;     /* its events have taken more than one path, which may meet again */
+} Step;
+
+typedef struct {
+    size_t size_bytes;
+    /* The struct is zeroed but for its Operator. Optional, as is `release`, which is called even if
+     * this fails. */
+    Status (*init)(Operator *self, Error *error);
+    /* Borrows `rows` for this call. They carry the watermarks' moves and the input's end, and may
+     * be none. May emit any number of batches. Never blocks. */
+    Status (*push)(Operator *self, uint32_t input, const Batch *rows, Step *step);
+    /* Called if operator_await_end_of_step() asked for it, once no more rows can come. */
+    Status (*end_step)(Operator *self, Step *step);
+    /* The least reading of the clock, or else the least event-time watermark, at which it has work
+     * without a row; INT64_MAX for none. Optional. */
+    int64_t (*next_due)(Operator *self, bool on_clock);
+    /* Called between steps. Equal state gives equal bytes. Both are NULL if it is stateless.
+     * `restore` is given the unkeyed part and then any key groups, and reads one record a call. */
+    Status (*save)(Operator *self, SavedState *out, Step *step);
+    Status (*restore)(Operator *self, KeyGroup group, Reader *in, Step *step);
+    void (*release)(Operator *self);
+} OperatorClass;
+
+struct Operator {
+    const OperatorClass *class;
+    const Plan *plan; /* NULL for those that the engine adds, which have a `context` */
+    void *context;
+    Graph *graph;
+    Job *job;      /* NULL if it is shared among jobs */
+    Memory memory; /* for all of its state */
+
+    uint64_t rows_in;
+    uint64_t rows_out;
+    uint64_t rows_rejected;
+    int64_t busy_ns;
+
+    /* The runtime's own. */
+    Edge *outputs;
+    Edge *last_output;
+    Edge *inputs;
+    Edge *held;    /* edges whose batches wait here to be merged */
+    uint32_t rank; /* greater than that of everything upstream */
+    bool is_stopped;
+    bool is_pending;
+    bool awaits_end_of_step;
+};
+
+/* Hands a batch on. A failure downstream is not the caller's: it stops this operator, and then
+ * emitting does nothing. */
+void operator_emit(Operator *self, const Batch *rows, Step *step);
+
+/* Says that it wants no more input, which also stops all that only feeds it. */
+void operator_stop(Operator *self);
+
+void operator_await_end_of_step(Operator *self);
+
+/* A secret for hash tables. It never shows in a result or in saved state. */
+uint64_t operator_hash_seed(const Operator *self);
+uint64_t operator_random_seed(const Operator *self);
+
+/* The least event-time watermark above `watermark` at which something downstream has work. */
+int64_t operator_downstream_due(const Operator *self, int64_t watermark);

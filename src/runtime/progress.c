@@ -1,0 +1,80 @@
+#include "runtime/progress.h"
+
+#include "base/integer.h"
+
+static void start(InputProgress *input) {
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        input->watermarks[lane] = INT64_MIN;
+}
+
+Status progress_init(Progress *progress, Memory *memory, uint32_t input_count, Error *error) {
+    *progress = (Progress){.memory = memory, .input_count = input_count};
+    progress->inputs = memory_zeroed(memory, input_count, sizeof(InputProgress));
+    if (!progress->inputs) return fail_memory(error);
+    for (uint32_t input = 0; input < input_count; input++)
+        start(&progress->inputs[input]);
+    start(&progress->joint);
+    return STATUS_OK;
+}
+
+void progress_release(Progress *progress) {
+    memory_free(progress->memory, progress->inputs, progress->input_count * sizeof(InputProgress));
+    progress->inputs = NULL;
+}
+
+bool progress_end(Progress *progress, uint32_t input) {
+    progress->inputs[input].has_ended = true;
+    for (uint32_t other = 0; other < progress->input_count; other++)
+        if (!progress->inputs[other].has_ended) return false;
+    return true;
+}
+
+bool progress_advance(Progress *progress, Lane lane, Tick tick, Move *out) {
+    int64_t least_counted = INT64_MAX;
+    int64_t greatest_idle = INT64_MIN;
+    bool is_idle = true;
+    for (uint32_t index = 0; index < progress->input_count; index++) {
+        const InputProgress *input = &progress->inputs[index];
+        if (input->has_ended) continue;
+        is_idle &= input->is_idle[lane];
+        if (input->is_idle[lane] && lane != LANE_CLOCK)
+            greatest_idle = max_i64(greatest_idle, input->watermarks[lane]);
+        else
+            least_counted = min_i64(least_counted, input->watermarks[lane]);
+    }
+    InputProgress *joint = &progress->joint;
+    int64_t watermark = is_idle && lane != LANE_CLOCK ? greatest_idle : least_counted;
+    bool is_news = watermark > joint->watermarks[lane] || is_idle != joint->is_idle[lane];
+    joint->watermarks[lane] = max_i64(watermark, joint->watermarks[lane]);
+    joint->is_idle[lane] = is_idle;
+    *out = (Move){joint->watermarks[lane], tick, lane, is_idle};
+    return is_news;
+}
+
+static void save_input(const InputProgress *input, Buffer *out) {
+    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+        write_i64(out, input->watermarks[lane]);
+        write_u8(out, input->is_idle[lane]);
+    }
+    write_u8(out, input->has_ended);
+}
+
+static void restore_input(InputProgress *input, Reader *in) {
+    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+        input->watermarks[lane] = read_i64(in);
+        input->is_idle[lane] = read_u8(in);
+    }
+    input->has_ended = read_u8(in);
+}
+
+void progress_save(const Progress *progress, Buffer *out) {
+    for (uint32_t input = 0; input < progress->input_count; input++)
+        save_input(&progress->inputs[input], out);
+    save_input(&progress->joint, out);
+}
+
+void progress_restore(Progress *progress, Reader *in) {
+    for (uint32_t input = 0; input < progress->input_count; input++)
+        restore_input(&progress->inputs[input], in);
+    restore_input(&progress->joint, in);
+}

@@ -1,0 +1,113 @@
+/* Running a step: calling operators, counting what they do, and containing their failures. */
+#include "base/clock.h"
+#include "runtime/junction.h"
+
+/* What the runtime notes before it calls an operator. */
+typedef struct {
+    ArenaMark scratch;
+    int64_t start_ns;
+    int64_t outer_nested_ns;
+} Call;
+
+static Call begin_call(Step *step) {
+    Graph *graph = step->graph;
+    Call call = {.scratch = arena_mark(step->scratch)};
+    if (UNLIKELY(graph->measures_time)) {
+        call.start_ns = steady_clock_ns();
+        call.outer_nested_ns = graph->nested_ns;
+        graph->nested_ns = 0;
+    }
+    return call;
+}
+
+static void end_call(Operator *op, const Call *call, Status status, Step *step) {
+    Graph *graph = step->graph;
+    if (UNLIKELY(status != STATUS_OK) && !op->is_stopped) graph_fail(op, 0, step->error);
+    arena_rewind(step->scratch, call->scratch);
+    if (UNLIKELY(graph->measures_time)) {
+        int64_t elapsed_ns = steady_clock_ns() - call->start_ns;
+        op->busy_ns += elapsed_ns - graph->nested_ns;
+        graph->nested_ns = call->outer_nested_ns + elapsed_ns;
+    }
+}
+
+void graph_push(Operator *op, uint32_t input, const Batch *rows, Step *step) {
+    if (op->is_stopped) return;
+    op->rows_in += rows->count;
+    Call call = begin_call(step);
+    end_call(op, &call, op->class->push(op, input, rows, step), step);
+}
+
+void operator_emit(Operator *self, const Batch *rows, Step *step) {
+    if (self->is_stopped || (rows->count == 0 && rows->move_count == 0 && !rows->ends)) return;
+    self->rows_out += rows->count;
+    if (self->outputs != self->last_output) step->is_branched = true;
+    for (Edge *edge = self->outputs; edge; edge = edge->next_output) {
+        if (!edge->junction || !step->is_branched)
+            graph_push(edge->to, edge->input, rows, step);
+        else if (junction_hold(edge, rows, step->error) != STATUS_OK)
+            graph_fail(self, 0, step->error);
+    }
+}
+
+void operator_stop(Operator *self) {
+    if (self->is_stopped) return;
+    self->is_stopped = true;
+    for (Edge *edge = self->inputs; edge; edge = edge->next_input)
+        if (edge->from->job == self->job) operator_stop(edge->from);
+}
+
+void graph_fail(Operator *op, uint32_t event, const Error *error) {
+    Job *job = op->job;
+    if (!job) { /* its readers have missed events */
+        for (Edge *edge = op->outputs; edge; edge = edge->next_output)
+            graph_fail(edge->to, event, error);
+        return;
+    }
+    operator_stop(op);
+    if (job->has_failed && job->failed_event <= event) return;
+    job->has_failed = true;
+    job->failed_event = event;
+    job->failure = *error;
+    job_finish(job, op->graph);
+}
+
+void graph_schedule(Operator *op) {
+    if (op->is_pending) return;
+    op->is_pending = true;
+    uint64_t order = op->inputs ? op->inputs->number : 0;
+    heap_push(&op->graph->pending, (HeapEntry){op->rank, order, op});
+}
+
+void operator_await_end_of_step(Operator *self) {
+    self->awaits_end_of_step = true;
+    graph_schedule(self);
+}
+
+Step graph_begin_step(Graph *graph, int64_t now_us, Error *error) {
+    return (Step){
+        .graph = graph,
+        .scratch = &graph->scratch,
+        .error = error,
+        .number = ++graph->step_count,
+        .now_us = now_us,
+        .batch_rows = graph->batch_rows,
+    };
+}
+
+static void take_turn(Operator *op, Step *step) {
+    if (op->held) junction_replay(op, step);
+    op->is_pending = false;
+    if (!op->awaits_end_of_step) return;
+    op->awaits_end_of_step = false;
+    if (op->is_stopped) return;
+    Call call = begin_call(step);
+    end_call(op, &call, op->class->end_step(op, step), step);
+}
+
+void graph_end_step(Step *step) {
+    Heap *pending = &step->graph->pending;
+    while (pending->count > 0)
+        take_turn(heap_pop(pending).item, step);
+    arena_reset(step->scratch);
+}
