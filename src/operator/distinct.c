@@ -1,0 +1,67 @@
+/* DISTINCT over events: passes each row the first time that it is seen. */
+#include "operator/operators.h"
+#include "runtime/key_table.h"
+
+typedef struct {
+    Operator base;
+    KeyTable seen;
+    uint64_t rows_seen;
+} Distinct;
+
+static Status distinct_init(Operator *base, Error *error) {
+    KeyTableSetup setup = {base->plan->schema, base->plan->distinct_columns,
+                           .entry_bytes = sizeof(KeyEntry)};
+    return key_table_init(&((Distinct *)base)->seen, base, setup, error);
+}
+
+static void distinct_release(Operator *base) { key_table_release(&((Distinct *)base)->seen); }
+
+static Status distinct_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
+    (void)input;
+    Distinct *self = (Distinct *)base;
+    KeyEntry **entries = arena_allocate(step->scratch, rows->count, sizeof(KeyEntry *));
+    uint32_t *firsts = arena_allocate(step->scratch, rows->count, sizeof *firsts);
+    if (!entries || !firsts) return fail_memory(step->error);
+    KeyBatch keys;
+    TRY(key_table_encode(&self->seen, rows, NULL, &keys, step));
+    TRY(key_table_find_or_add(&self->seen, &keys, 0, rows->count, self->rows_seen, entries,
+                              step->error));
+
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < rows->count; row++) {
+        firsts[count] = row;
+        count += entries[row]->ordinal == self->rows_seen + row;
+    }
+    self->rows_seen += rows->count;
+    Batch passed = batch_progress(rows);
+    if (count > 0) TRY(batch_gather(rows, firsts, count, step->scratch, &passed, step->error));
+    operator_emit(base, &passed, step);
+    return STATUS_OK;
+}
+
+static Status distinct_save(Operator *base, SavedState *out, Step *step) {
+    Distinct *self = (Distinct *)base;
+    write_u64(state_part(out, GROUP_UNKEYED), self->rows_seen);
+    SortEntry *entries;
+    TRY(key_table_in_order(&self->seen, &entries, step));
+    for (uint32_t index = 0; index < self->seen.count; index++)
+        key_table_save_key(&self->seen, entries[index].pointer, out);
+    return STATUS_OK;
+}
+
+static Status distinct_restore(Operator *base, KeyGroup group, Reader *in, Step *step) {
+    Distinct *self = (Distinct *)base;
+    KeyEntry *entry;
+    if (group != GROUP_UNKEYED) return key_table_restore_key(&self->seen, in, &entry, step);
+    self->rows_seen = read_u64(in);
+    return STATUS_OK;
+}
+
+const OperatorClass distinct_class = {
+    .size_bytes = sizeof(Distinct),
+    .init = distinct_init,
+    .push = distinct_push,
+    .save = distinct_save,
+    .restore = distinct_restore,
+    .release = distinct_release,
+};

@@ -1,0 +1,59 @@
+/* GROUP BY over input that ends: each group is emitted once, at the end, in order of its first
+ * row. Without keys there is one row even for no input. */
+#include "operator/groups.h"
+#include "operator/operators.h"
+
+typedef struct {
+    Operator base;
+    Groups groups;
+} FinalAggregate;
+
+static Groups *groups_of(Operator *self) { return &((FinalAggregate *)self)->groups; }
+
+static Status final_init(Operator *self, Error *error) {
+    return groups_init(groups_of(self), self, (GroupsSetup){.entry_bytes = sizeof(KeyEntry)},
+                       error);
+}
+
+static void final_release(Operator *self) { groups_release(groups_of(self)); }
+
+static Status emit_all(Groups *groups, Tick tick, Step *step) {
+    KeyEntry *only;
+    if (groups->table.keys.count == 0)
+        TRY(key_table_find_or_add_one(&groups->table, NULL, 0, &only, step));
+    SortEntry *entries;
+    TRY(key_table_in_order(&groups->table, &entries, step));
+    TRY(groups_emit(groups, entries, groups->table.count, NULL, tick, step));
+    outlet_send(&groups->outlet, true, step);
+    return STATUS_OK;
+}
+
+static Status final_push(Operator *self, uint32_t input, const Batch *rows, Step *step) {
+    (void)input;
+    Groups *groups = groups_of(self);
+    KeyEntry **entries;
+    TRY(groups_find(groups, rows, &entries, step));
+    TRY(groups_apply(groups, rows, 0, rows->count, entries, step));
+    groups->rows_seen += rows->count;
+    return rows->ends ? emit_all(groups, tick_of_end(rows), step) : STATUS_OK;
+}
+
+static Status final_save(Operator *self, SavedState *out, Step *step) {
+    return groups_save(groups_of(self), out, step);
+}
+
+static Status final_restore(Operator *self, KeyGroup group, Reader *in, Step *step) {
+    KeyEntry *entry;
+    if (group != GROUP_UNKEYED) return groups_restore_entry(groups_of(self), in, &entry, step);
+    groups_of(self)->rows_seen = read_u64(in);
+    return STATUS_OK;
+}
+
+const OperatorClass final_aggregate_class = {
+    .size_bytes = sizeof(FinalAggregate),
+    .init = final_init,
+    .push = final_push,
+    .save = final_save,
+    .restore = final_restore,
+    .release = final_release,
+};

@@ -1,0 +1,120 @@
+#include "operator/groups.h"
+
+#include "operator/results.h"
+#include "operator/window_bounds.h"
+
+Status groups_init(Groups *groups, Operator *owner, GroupsSetup setup, Error *error) {
+    const AggregatePlan *aggregate = &owner->plan->aggregate;
+    const Plan *input = plan_input(owner->plan);
+    *groups = (Groups){.owner = owner, .outlet = outlet_of(owner)};
+    groups->state_offset = align_to_word(setup.entry_bytes);
+    AccumulatorNeeds needs = {input->is_changelog, setup.merges, operator_hash_seed(owner)};
+    TRY(accumulators_new(&owner->memory, aggregate->calls, aggregate->call_count, needs,
+                         &groups->accumulators, error));
+    KeyTableSetup table = {
+        .schema = input->schema,
+        .keys = aggregate->keys,
+        .extra_keys = setup.extra_keys,
+        .entry_bytes = groups->state_offset + accumulators_size_bytes(groups->accumulators),
+    };
+    return key_table_init(&groups->table, owner, table, error);
+}
+
+void groups_release(Groups *groups) {
+    uint32_t cursor = 0;
+    for (KeyEntry *entry; (entry = key_table_next(&groups->table, &cursor));)
+        accumulators_clear(groups->accumulators, group_state(groups, entry));
+    key_table_release(&groups->table);
+    accumulators_free(groups->accumulators);
+    outlet_release(&groups->outlet);
+}
+
+Status group_states(const Groups *groups, KeyEntry *const *entries, uint32_t count, void ***out,
+                    Step *step) {
+    void **states = arena_allocate(step->scratch, count, sizeof *states);
+    if (!states) return fail_memory(step->error);
+    for (uint32_t index = 0; index < count; index++)
+        states[index] = entries[index] ? group_state(groups, entries[index]) : NULL;
+    *out = states;
+    return STATUS_OK;
+}
+
+Status groups_find(Groups *groups, const Batch *rows, KeyEntry ***out, Step *step) {
+    KeyBatch keys;
+    TRY(key_table_encode(&groups->table, rows, NULL, &keys, step));
+    *out = arena_allocate(step->scratch, rows->count, sizeof(KeyEntry *));
+    if (!*out) return fail_memory(step->error);
+    return key_table_find_or_add(&groups->table, &keys, 0, rows->count, groups->rows_seen, *out,
+                                 step->error);
+}
+
+Status groups_apply(Groups *groups, const Batch *rows, uint32_t first, uint32_t last,
+                    KeyEntry *const *entries, Step *step) {
+    if (first == last) return STATUS_OK;
+    ArenaMark mark = arena_mark(step->scratch);
+    Batch part;
+    void **states;
+    TRY(batch_slice(rows, first, last, step->scratch, &part, step->error));
+    TRY(group_states(groups, entries + first, part.count, &states, step));
+    TRY(accumulators_apply(groups->accumulators, &part, states, groups->rows_seen + first,
+                           step->scratch, step->error));
+    arena_rewind(step->scratch, mark);
+    return STATUS_OK;
+}
+
+void groups_remove(Groups *groups, KeyEntry *entry) {
+    accumulators_clear(groups->accumulators, group_state(groups, entry));
+    key_table_remove(&groups->table, entry);
+}
+
+static Status emit_some(Groups *groups, const SortEntry *sorted, uint32_t count,
+                        const int64_t *bounds, Tick tick, Step *step) {
+    const Plan *plan = groups->owner->plan;
+    KeyEntry **entries = arena_allocate(step->scratch, count, sizeof(KeyEntry *));
+    if (!entries) return fail_memory(step->error);
+    for (uint32_t row = 0; row < count; row++)
+        entries[row] = sorted[row].pointer;
+    void **states;
+    Results results;
+    TRY(group_states(groups, entries, count, &states, step));
+    TRY(results_compute(groups->owner, groups->accumulators, states, count, &results, step));
+    TRY(key_table_columns(&groups->table, entries, count, results.columns, step));
+    if (bounds) {
+        Column *window = results.columns + plan->schema.count - WINDOW_COLUMN_COUNT;
+        TRY(window_columns_allocate(count, window, step));
+        for (uint32_t row = 0; row < count; row++)
+            window_columns_set(window, row, &plan->aggregate.shape, bounds[0], bounds[1]);
+    }
+    return results_emit(&results, tick, &groups->outlet, step);
+}
+
+Status groups_emit(Groups *groups, const SortEntry *entries, size_t count, const int64_t *bounds,
+                   Tick tick, Step *step) {
+    for (size_t first = 0; first < count; first += step->batch_rows) {
+        ArenaMark mark = arena_mark(step->scratch);
+        uint32_t some = (uint32_t)min_size(count - first, step->batch_rows);
+        TRY(emit_some(groups, entries + first, some, bounds, tick, step));
+        arena_rewind(step->scratch, mark);
+    }
+    return STATUS_OK;
+}
+
+Buffer *groups_save_entry(Groups *groups, KeyEntry *entry, SavedState *out) {
+    Buffer *part = key_table_save_key(&groups->table, entry, out);
+    accumulators_save(groups->accumulators, group_state(groups, entry), part);
+    return part;
+}
+
+Status groups_restore_entry(Groups *groups, Reader *in, KeyEntry **out, Step *step) {
+    TRY(key_table_restore_key(&groups->table, in, out, step));
+    return accumulators_restore(groups->accumulators, group_state(groups, *out), in, step->error);
+}
+
+Status groups_save(Groups *groups, SavedState *out, Step *step) {
+    write_u64(state_part(out, GROUP_UNKEYED), groups->rows_seen);
+    SortEntry *entries;
+    TRY(key_table_in_order(&groups->table, &entries, step));
+    for (uint32_t index = 0; index < groups->table.count; index++)
+        groups_save_entry(groups, entries[index].pointer, out);
+    return STATUS_OK;
+}

@@ -1,0 +1,55 @@
+/* The groups of an aggregate: a key table whose entries end in accumulators. Each way to report
+ * them is a small operator on this. */
+#pragma once
+
+#include "aggregate/accumulators.h"
+#include "runtime/key_table.h"
+#include "runtime/outlet.h"
+
+typedef struct {
+    Operator *owner;
+    KeyTable table;
+    Accumulators *accumulators;
+    size_t state_offset; /* from an entry to its accumulators */
+    uint64_t rows_seen;  /* the arrival number of the next row */
+    Outlet outlet;
+} Groups;
+
+typedef struct {
+    size_t entry_bytes; /* of the operator's struct, which starts with a KeyEntry */
+    uint32_t extra_keys;
+    bool merges;
+} GroupsSetup;
+
+MUST_USE Status groups_init(Groups *groups, Operator *owner, GroupsSetup setup, Error *error);
+void groups_release(Groups *groups);
+
+static inline void *group_state(const Groups *groups, KeyEntry *entry) {
+    return (char *)entry + groups->state_offset;
+}
+
+/* The accumulators of each entry, in scratch. A NULL entry gives NULL. */
+MUST_USE Status group_states(const Groups *groups, KeyEntry *const *entries, uint32_t count,
+                             void ***out, Step *step);
+
+/* Finds or adds the group of each row of the batch in hand, into scratch. */
+MUST_USE Status groups_find(Groups *groups, const Batch *rows, KeyEntry ***out, Step *step);
+
+/* Applies rows [first, last) of the batch in hand, each to `entries[row]` unless that is NULL. The
+ * operator adds the batch's count to `rows_seen` when it is done with it. */
+MUST_USE Status groups_apply(Groups *groups, const Batch *rows, uint32_t first, uint32_t last,
+                             KeyEntry *const *entries, Step *step);
+
+void groups_remove(Groups *groups, KeyEntry *entry);
+
+/* Emits one row for each of the sorted entries. `bounds`, if given, has the start and the end of
+ * their window. */
+MUST_USE Status groups_emit(Groups *groups, const SortEntry *entries, size_t count,
+                            const int64_t *bounds, Tick tick, Step *step);
+
+/* Writes the key and the accumulators, and returns the part, for the operator's own fields. */
+Buffer *groups_save_entry(Groups *groups, KeyEntry *entry, SavedState *out);
+MUST_USE Status groups_restore_entry(Groups *groups, Reader *in, KeyEntry **out, Step *step);
+
+/* `save` for an operator whose entries hold nothing else. */
+MUST_USE Status groups_save(Groups *groups, SavedState *out, Step *step);

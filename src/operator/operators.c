@@ -1,0 +1,29 @@
+#include "operator/operators.h"
+
+static const OperatorClass *aggregate_class_for(const AggregatePlan *aggregate) {
+    if (aggregate->reporting == REPORT_CHANGES) return &changelog_aggregate_class;
+    if (aggregate->reporting == REPORT_AT_END) return &final_aggregate_class;
+    bool is_session =
+        aggregate->reporting == REPORT_BY_WINDOW && aggregate->shape.kind == WINDOW_SESSION;
+    return is_session ? &session_aggregate_class : &window_aggregate_class;
+}
+
+const OperatorClass *operator_class_for(const Plan *plan) {
+    switch (plan->kind) {
+    case PLAN_SCAN: return &scan_class;
+    case PLAN_FILTER: return &filter_class;
+    case PLAN_PROJECT: return &project_class;
+    case PLAN_UNION: return &union_class;
+    case PLAN_WATERMARK: return &watermark_class;
+    case PLAN_REORDER: return &reorder_class;
+    case PLAN_WINDOW:
+        return plan->window.shape.kind == WINDOW_SESSION ? &session_rows_class : &window_class;
+    case PLAN_AGGREGATE: return aggregate_class_for(&plan->aggregate);
+    case PLAN_DISTINCT: return &distinct_class;
+    case PLAN_SORT: return &sort_class;
+    case PLAN_TOP_N: return &top_n_class;
+    case PLAN_LIMIT: return &limit_class;
+    case PLAN_EMIT: return &emit_class;
+    }
+    return NULL;
+}

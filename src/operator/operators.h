@@ -1,0 +1,24 @@
+/* The operator that runs each kind of plan node. */
+#pragma once
+
+#include "runtime/operator.h"
+
+extern const OperatorClass scan_class;
+extern const OperatorClass filter_class;
+extern const OperatorClass project_class;
+extern const OperatorClass union_class;
+extern const OperatorClass watermark_class;
+extern const OperatorClass reorder_class;
+extern const OperatorClass window_class;
+extern const OperatorClass session_rows_class;
+extern const OperatorClass session_aggregate_class;
+extern const OperatorClass window_aggregate_class;
+extern const OperatorClass final_aggregate_class;
+extern const OperatorClass changelog_aggregate_class;
+extern const OperatorClass distinct_class;
+extern const OperatorClass sort_class;
+extern const OperatorClass top_n_class;
+extern const OperatorClass limit_class;
+extern const OperatorClass emit_class;
+
+const OperatorClass *operator_class_for(const Plan *plan);

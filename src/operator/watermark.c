@@ -1,0 +1,198 @@
+/* Gives a time column a watermark: after each event, the greatest time so far less the lag. It
+ * replaces any event-time watermark of its input. For IMPOSE_ORDER it also drops late events.
+ *
+ * With an idle timeout, once the source has been silent for that long the watermark goes on from
+ * where it stood, at the pace of the clock. */
+#include <stdio.h>
+
+#include "operator/horizon.h"
+#include "operator/operators.h"
+#include "runtime/outlet.h"
+
+typedef struct {
+    Operator base;
+    Horizon horizon;
+    TickCounter ticks;
+
+    bool is_idle;
+    int64_t last_heard_us; /* on the clock; INT64_MIN until the clock is first read */
+    int64_t watermark_when_heard;
+} Watermark;
+
+static Status watermark_init(Operator *base, Error *error) {
+    (void)error;
+    Watermark *self = (Watermark *)base;
+    self->horizon = horizon_of(base->plan, base->plan->watermark.column);
+    self->last_heard_us = INT64_MIN;
+    self->watermark_when_heard = INT64_MIN;
+    return STATUS_OK;
+}
+
+/* Each event moves the watermark by itself, so rows that share a tick are given one each. */
+static Status separate_ticks(Watermark *self, Batch *rows, Step *step) {
+    const Tick *ticks = rows->ticks;
+    bool are_separate = tick_after(&self->ticks, ticks[0], step) == ticks[0];
+    for (uint32_t row = 1; row < rows->count; row++)
+        are_separate &= ticks[row - 1] < ticks[row];
+    if (are_separate) {
+        self->ticks.last = ticks[rows->count - 1];
+        return STATUS_OK;
+    }
+    Tick *separate = arena_allocate(step->scratch, rows->count, sizeof *separate);
+    if (!separate) return fail_memory(step->error);
+    separate[0] = self->ticks.last;
+    for (uint32_t row = 1; row < rows->count; row++)
+        separate[row] = tick_after(&self->ticks, ticks[row], step);
+    rows->ticks = separate;
+    return STATUS_OK;
+}
+
+/* How far ahead of the watermark an event may be. */
+static int64_t reach(const Watermark *self) {
+    int64_t max_jump_us = self->base.plan->time_options.max_jump_us;
+    return max_jump_us ? saturating_add(max_jump_us, self->horizon.lag) : INT64_MAX;
+}
+
+/* Makes the moves for the rows from `first` on, up to one that must be rejected, which it returns.
+ */
+static uint32_t make_moves(const Watermark *self, const Batch *rows, uint32_t first, Move *moves,
+                           uint32_t *move_count) {
+    const WatermarkPlan *plan = &self->base.plan->watermark;
+    const int64_t *times = rows->columns[plan->column].values;
+    const int64_t ahead = reach(self);
+    int64_t watermark = self->horizon.watermark;
+    int64_t moves_past = saturating_add(watermark, plan->lag);
+    if (self->is_idle) moves_past = INT64_MIN; /* the first event says that the source is back */
+    uint32_t count = 0;
+    uint32_t row = first;
+    for (; row < rows->count; row++) {
+        int64_t time = times[row];
+        if (UNLIKELY(time < watermark) && plan->drops_late) break;
+        if (time <= moves_past) continue;
+        if (watermark != INT64_MIN && ahead != INT64_MAX && time > saturating_add(watermark, ahead))
+            break;
+        watermark = max_i64(watermark, saturating_subtract(time, plan->lag));
+        moves_past = saturating_add(watermark, plan->lag);
+        moves[count++] = (Move){watermark, rows->ticks[row], LANE_FIRST_EVENT_TIME, false};
+    }
+    *move_count = count;
+    return row;
+}
+
+static Status reject(Watermark *self, const Batch *rows, uint32_t row, Step *step) {
+    const Horizon *horizon = &self->horizon;
+    int64_t time = ((const int64_t *)rows->columns[self->base.plan->watermark.column].values)[row];
+    Batch without_moves = *rows;
+    without_moves.move_count = 0;
+    RowView view = input_row(&self->base, &without_moves, row);
+    if (time < horizon->watermark) return horizon_reject(horizon, &self->base, view, time, step);
+
+    char reason[2 * sizeof(TimeText) + 64];
+    snprintf(reason, sizeof reason, "time %s is more than 'maxTimeJump' ahead of %s",
+             time_text(horizon->type, time).text,
+             time_text(horizon->type, saturating_add(horizon->watermark, horizon->lag)).text);
+    return operator_reject(&self->base, (Rejection){REJECTED_TOO_EARLY, reason, .row = view}, step);
+}
+
+static Status pass_events(Watermark *self, Batch rows, Step *step) {
+    TRY(separate_ticks(self, &rows, step));
+    Move *moves = arena_allocate(step->scratch, rows.count, sizeof *moves);
+    if (!moves) return fail_memory(step->error);
+    for (uint32_t first = 0; first < rows.count;) {
+        uint32_t move_count;
+        uint32_t last = make_moves(self, &rows, first, moves, &move_count);
+        Batch passed;
+        TRY(batch_slice(&rows, first, last, step->scratch, &passed, step->error));
+        passed.moves = moves;
+        passed.move_count = move_count;
+        horizon_advance(&self->horizon, &passed, step);
+        self->is_idle &= move_count == 0;
+        operator_emit(&self->base, &passed, step);
+        if (last < rows.count) TRY(reject(self, &rows, last, step));
+        first = last + 1;
+    }
+    self->last_heard_us = step->now_us;
+    self->watermark_when_heard = self->horizon.watermark;
+    return STATUS_OK;
+}
+
+/* Whether the clock's move makes one of the watermark too. */
+static bool follows_clock(Watermark *self, Move clock, Move *out) {
+    int64_t timeout_us = self->base.plan->time_options.idle_timeout_us;
+    if (self->last_heard_us == INT64_MIN) self->last_heard_us = clock.watermark;
+    int64_t silence_us = saturating_subtract(clock.watermark, self->last_heard_us);
+    if (timeout_us == 0 || !clock.is_idle || silence_us < timeout_us) return false;
+    self->is_idle = true;
+    int64_t watermark = self->watermark_when_heard;
+    if (watermark != INT64_MIN) watermark = saturating_add(watermark, silence_us);
+    *out = (Move){watermark, clock.tick, LANE_FIRST_EVENT_TIME, true};
+    return true;
+}
+
+static void pass_clock(Watermark *self, Move clock, Step *step) {
+    clock.tick = tick_with(&self->ticks, clock.tick, step);
+    Move moves[2] = {clock};
+    Batch passed = {.moves = moves, .move_count = 1};
+    passed.move_count += follows_clock(self, clock, &moves[1]);
+    horizon_advance(&self->horizon, &passed, step);
+    operator_emit(&self->base, &passed, step);
+}
+
+static Status watermark_rows(Operator *base, const Batch *rows, Step *step) {
+    Watermark *self = (Watermark *)base;
+    if (rows->count > 0) {
+        TRY(batch_decode(rows, base->plan->watermark.column, step->scratch, step->error));
+        TRY(require_times(base, rows, base->plan->watermark.column, step->error));
+        TRY(pass_events(self, *rows, step));
+    }
+    for (uint32_t index = 0; index < rows->move_count; index++)
+        if (rows->moves[index].lane == LANE_CLOCK) pass_clock(self, rows->moves[index], step);
+    if (rows->ends) operator_emit(base, &(Batch){.ends = true}, step);
+    return STATUS_OK;
+}
+
+static Status watermark_push(Operator *self, uint32_t input, const Batch *rows, Step *step) {
+    (void)input;
+    return operator_attempt(self, rows, step, watermark_rows);
+}
+
+static int64_t watermark_next_due(Operator *base, bool on_clock) {
+    const Watermark *self = (Watermark *)base;
+    int64_t timeout_us = base->plan->time_options.idle_timeout_us;
+    if (!on_clock || timeout_us == 0 || self->last_heard_us == INT64_MIN) return INT64_MAX;
+    if (!self->is_idle) return saturating_add(self->last_heard_us, timeout_us);
+    int64_t due = operator_downstream_due(base, self->horizon.watermark);
+    if (due == INT64_MAX || self->watermark_when_heard == INT64_MIN) return INT64_MAX;
+    int64_t silence_us = max_i64(saturating_subtract(due, self->watermark_when_heard), timeout_us);
+    return saturating_add(self->last_heard_us, silence_us);
+}
+
+static Status watermark_save(Operator *base, SavedState *out, Step *step) {
+    (void)step;
+    const Watermark *self = (Watermark *)base;
+    Buffer *part = state_part(out, GROUP_UNKEYED);
+    horizon_save(&self->horizon, part);
+    write_u8(part, self->is_idle);
+    write_i64(part, self->last_heard_us);
+    write_i64(part, self->watermark_when_heard);
+    return STATUS_OK;
+}
+
+static Status watermark_restore(Operator *base, KeyGroup group, Reader *in, Step *step) {
+    (void)group;
+    Watermark *self = (Watermark *)base;
+    horizon_restore(&self->horizon, in);
+    self->is_idle = read_u8(in);
+    self->last_heard_us = read_i64(in);
+    self->watermark_when_heard = read_i64(in);
+    return reader_status(in, step->error);
+}
+
+const OperatorClass watermark_class = {
+    .size_bytes = sizeof(Watermark),
+    .init = watermark_init,
+    .push = watermark_push,
+    .next_due = watermark_next_due,
+    .save = watermark_save,
+    .restore = watermark_restore,
+};

@@ -1,0 +1,248 @@
+/* An aggregate whose groups are emitted once, when the watermark reaches the end of their window.
+ *
+ * For TUMBLE, HOP and CUMULATE it finds the windows itself: an event updates one slice, and a
+ * window that closes merges its slices in time order. Rows that come with their window's bound are
+ * the same case, with one slice of the least length just before each bound closes. */
+#include "operator/horizon.h"
+#include "operator/operators.h"
+#include "operator/slices.h"
+#include "operator/window_bounds.h"
+
+/* No slice starts here: see window_slice_fits(). */
+static const int64_t merged_slice_start = INT64_MIN;
+
+typedef struct {
+    Operator base;
+    WindowShape shape;
+    bool finds_windows;
+    Slices slices;
+    Horizon horizon;
+    int64_t closed_until; /* the end of the last window that the watermark has reached */
+    PassedWatermark passed;
+} WindowAggregate;
+
+static Status window_aggregate_init(Operator *base, Error *error) {
+    WindowAggregate *self = (WindowAggregate *)base;
+    const AggregatePlan *plan = &base->plan->aggregate;
+    self->horizon = horizon_of(plan_input(base->plan), plan->time_column);
+    self->finds_windows = plan->reporting == REPORT_BY_WINDOW;
+    self->shape = plan->shape;
+    if (!self->finds_windows) {
+        self->shape = (WindowShape){WINDOW_TUMBLE, 1, 1, 0, type_is_integer(self->horizon.type)};
+        self->horizon.lane = plan_input(base->plan)->times[plan->time_column].lane;
+    }
+    self->closed_until = INT64_MIN;
+    self->passed.watermark = INT64_MIN;
+    return slices_init(&self->slices, base, self->shape.size > self->shape.step, error);
+}
+
+static void window_aggregate_release(Operator *base) {
+    slices_release(&((WindowAggregate *)base)->slices);
+}
+
+/* The end of the next window that has rows; INT64_MAX if none has. */
+static int64_t next_end(const WindowAggregate *self) {
+    int64_t earliest = slices_earliest(&self->slices);
+    return saturating_add(max_i64(earliest, self->closed_until), self->shape.step);
+}
+
+static Status emit_hop(WindowAggregate *self, const int64_t *bounds, Tick tick, Step *step) {
+    Slices *slices = &self->slices;
+    Slice merged = {.start = merged_slice_start};
+    for (size_t index = 0; index < slices->active_count; index++)
+        TRY(slices_merge(slices, slices->active[index], &merged, step));
+    TRY(slices_emit(slices, &merged, bounds, tick, step));
+    slices_remove_groups(slices, &merged);
+    return STATUS_OK;
+}
+
+/* Each later window of CUMULATE holds all that this one does, so its slices can become one. */
+static Status fold_slices(Slices *slices, Step *step) {
+    for (size_t index = 1; index < slices->active_count; index++)
+        TRY(slices_merge(slices, slices->active[index], slices->active[0], step));
+    slices_drop(slices, 1, slices->active_count);
+    return STATUS_OK;
+}
+
+static Status close_window(WindowAggregate *self, int64_t end, Tick cause, Step *step) {
+    Slices *slices = &self->slices;
+    TRY(slices_activate(slices, end, step->error));
+    if (self->shape.kind == WINDOW_CUMULATE) TRY(fold_slices(slices, step));
+
+    const int64_t start_and_end[] = {window_start(&self->shape, end), end};
+    const int64_t *bounds = self->finds_windows ? start_and_end : NULL;
+    Tick tick = tick_after(&slices->groups.outlet.ticks, cause, step);
+    if (slices->active_count == 1)
+        TRY(slices_emit(slices, slices->active[0], bounds, tick, step));
+    else
+        TRY(emit_hop(self, bounds, tick, step));
+
+    size_t finished = 0;
+    while (finished < slices->active_count &&
+           window_last_end(&self->shape, slices->active[finished]->start) <= end)
+        finished++;
+    slices_drop(slices, 0, finished);
+    self->closed_until = end;
+    return STATUS_OK;
+}
+
+static Status close_until(WindowAggregate *self, int64_t watermark, Tick cause, Step *step) {
+    while (slices_earliest(&self->slices) != INT64_MAX && next_end(self) <= watermark)
+        TRY(close_window(self, next_end(self), cause, step));
+    self->closed_until = max_i64(self->closed_until, window_slice(&self->shape, watermark));
+    return STATUS_OK;
+}
+
+/* The batch in hand, and how much of it has been added. */
+typedef struct {
+    const Batch *rows;
+    const int64_t *slices;
+    KeyBatch keys;
+    KeyEntry **entries;
+    uint32_t added;
+} Input;
+
+static Status find_groups(WindowAggregate *self, Input *input, uint32_t first, uint32_t last,
+                          Step *step) {
+    Groups *groups = &self->slices.groups;
+    uint32_t known = groups->table.count;
+    TRY(key_table_find_or_add(&groups->table, &input->keys, first, last, groups->rows_seen,
+                              input->entries, step->error));
+    for (uint32_t row = first; known < groups->table.count; row++) {
+        if (((SliceGroup *)input->entries[row])->is_linked) continue;
+        TRY(slices_link(&self->slices, input->entries[row], step));
+        known++;
+    }
+    return STATUS_OK;
+}
+
+/* The first row from `row` on whose windows have all closed, or else `last`. */
+static uint32_t next_late_row(const WindowAggregate *self, const Input *input, uint32_t row,
+                              uint32_t last) {
+    for (; row < last; row++) {
+        int64_t slice = input->slices[row];
+        if (UNLIKELY(slice < self->closed_until) &&
+            window_last_end(&self->shape, slice) <= self->closed_until)
+            break;
+    }
+    return row;
+}
+
+static Status reject_late(WindowAggregate *self, const Input *input, uint32_t row, Step *step) {
+    outlet_send(&self->slices.groups.outlet, false, step);
+    const int64_t *times = input->rows->columns[self->base.plan->aggregate.time_column].values;
+    int64_t time =
+        self->finds_windows ? times[row] : input->slices[row] + 1 - window_grain(&self->shape);
+    input->entries[row] = NULL;
+    return horizon_reject(&self->horizon, &self->base, input_row(&self->base, input->rows, row),
+                          time, step);
+}
+
+/* Adds the rows up to `last`, among which no window closes. */
+static Status add_until(WindowAggregate *self, Input *input, uint32_t last, Step *step) {
+    for (uint32_t row = input->added; row < last;) {
+        uint32_t late = next_late_row(self, input, row, last);
+        TRY(find_groups(self, input, row, late, step));
+        if (late < last) TRY(reject_late(self, input, late, step));
+        row = late + 1;
+    }
+    TRY(groups_apply(&self->slices.groups, input->rows, input->added, last, input->entries, step));
+    input->added = last;
+    return STATUS_OK;
+}
+
+static Status slices_of_bounds(const Operator *self, const Batch *rows, Column *out, Step *step) {
+    uint32_t column = self->plan->aggregate.time_column;
+    int64_t delay = plan_input(self->plan)->times[column].closing_delay;
+    TRY(require_times(self, rows, column, step->error));
+    TRY(column_allocate(PHYSICAL_I64, rows->count, step->scratch, out, step->error));
+    for (uint32_t row = 0; row < rows->count; row++) {
+        int64_t bound = ((const int64_t *)rows->columns[column].values)[row];
+        ((int64_t *)out->values)[row] = saturating_add(bound, delay) - 1;
+    }
+    return STATUS_OK;
+}
+
+static Status prepare(WindowAggregate *self, const Batch *rows, Input *input, Step *step) {
+    Column slices;
+    if (self->finds_windows)
+        TRY(find_slices(&self->base, &self->shape, rows, self->base.plan->aggregate.time_column,
+                        &slices, step));
+    else
+        TRY(slices_of_bounds(&self->base, rows, &slices, step));
+    *input = (Input){.rows = rows, .slices = slices.values};
+    input->entries = arena_allocate(step->scratch, rows->count, sizeof(KeyEntry *));
+    if (!input->entries) return fail_memory(step->error);
+    return key_table_encode(&self->slices.groups.table, rows, &slices, &input->keys, step);
+}
+
+static Status take_move(WindowAggregate *self, Input *input, Move move, Step *step) {
+    Outlet *outlet = &self->slices.groups.outlet;
+    if (move.lane != self->horizon.lane)
+        return move.lane == LANE_CLOCK ? outlet_add_move(outlet, move, step) : STATUS_OK;
+    if (move.watermark >= saturating_add(self->closed_until, self->shape.step)) {
+        TRY(add_until(self, input, batch_rows_before(input->rows, move.tick + 1), step));
+        TRY(close_until(self, move.watermark, move.tick, step));
+    }
+    int64_t next =
+        self->finds_windows ? saturating_add(self->closed_until, self->shape.step) : next_end(self);
+    next = saturating_subtract(next, window_grain(&self->shape));
+    return pass_watermark(&self->passed, move, next, outlet, step);
+}
+
+static Status window_aggregate_rows(Operator *base, const Batch *rows, Step *step) {
+    WindowAggregate *self = (WindowAggregate *)base;
+    Input input;
+    TRY(prepare(self, rows, &input, step));
+    for (uint32_t index = 0; index < rows->move_count; index++)
+        TRY(take_move(self, &input, rows->moves[index], step));
+    TRY(add_until(self, &input, rows->count, step));
+    self->slices.groups.rows_seen += rows->count;
+    horizon_advance(&self->horizon, rows, step);
+    if (rows->ends) TRY(close_until(self, INT64_MAX, tick_of_end(rows), step));
+    outlet_send(&self->slices.groups.outlet, rows->ends, step);
+    return STATUS_OK;
+}
+
+static Status window_aggregate_push(Operator *self, uint32_t input, const Batch *rows, Step *step) {
+    (void)input;
+    return operator_attempt(self, rows, step, window_aggregate_rows);
+}
+
+static int64_t window_aggregate_next_due(Operator *base, bool on_clock) {
+    const WindowAggregate *self = (WindowAggregate *)base;
+    return horizon_is_on(&self->horizon, on_clock) ? next_end(self) : INT64_MAX;
+}
+
+static Status window_aggregate_save(Operator *base, SavedState *out, Step *step) {
+    WindowAggregate *self = (WindowAggregate *)base;
+    Buffer *part = state_part(out, GROUP_UNKEYED);
+    horizon_save(&self->horizon, part);
+    passed_watermark_save(&self->passed, part);
+    write_i64(part, self->closed_until);
+    return groups_save(&self->slices.groups, out, step);
+}
+
+static Status window_aggregate_restore(Operator *base, KeyGroup group, Reader *in, Step *step) {
+    WindowAggregate *self = (WindowAggregate *)base;
+    if (group == GROUP_UNKEYED) {
+        horizon_restore(&self->horizon, in);
+        passed_watermark_restore(&self->passed, in);
+        self->closed_until = read_i64(in);
+        self->slices.groups.rows_seen = read_u64(in);
+        return STATUS_OK;
+    }
+    KeyEntry *entry;
+    TRY(groups_restore_entry(&self->slices.groups, in, &entry, step));
+    return slices_link(&self->slices, entry, step);
+}
+
+const OperatorClass window_aggregate_class = {
+    .size_bytes = sizeof(WindowAggregate),
+    .init = window_aggregate_init,
+    .push = window_aggregate_push,
+    .next_due = window_aggregate_next_due,
+    .save = window_aggregate_save,
+    .restore = window_aggregate_restore,
+    .release = window_aggregate_release,
+};

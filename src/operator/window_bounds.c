@@ -1,0 +1,59 @@
+#include "operator/window_bounds.h"
+
+#include "operator/horizon.h"
+
+Status fail_window_range(const Operator *self, uint32_t time_column, uint32_t row, Error *error) {
+    return fail_row(error, row, STATUS_OVERFLOW,
+                    "overflow: the window of \"%s\" reaches past the range of its type",
+                    plan_name(plan_input(self->plan), time_column));
+}
+
+Status find_slices(const Operator *self, const WindowShape *shape, const Batch *rows,
+                   uint32_t time_column, Column *out, Step *step) {
+    TRY(require_times(self, rows, time_column, step->error));
+    TRY(column_allocate(PHYSICAL_I64, rows->count, step->scratch, out, step->error));
+    if (rows->count == 0) return STATUS_OK;
+    const int64_t *times = rows->columns[time_column].values;
+    int64_t *slices = out->values;
+    int64_t slice = window_slice(shape, times[0]);
+    int64_t least_checked = INT64_MAX;
+    int64_t greatest_checked = INT64_MIN;
+    for (uint32_t row = 0; row < rows->count; row++) {
+        /* Neighbours mostly share a slice, which saves the division. */
+        bool is_same =
+            times[row] >= slice && (uint64_t)times[row] - (uint64_t)slice < (uint64_t)shape->step;
+        if (UNLIKELY(!is_same)) slice = window_slice(shape, times[row]);
+        if (UNLIKELY(slice < least_checked || slice > greatest_checked)) {
+            if (!window_slice_fits(shape, slice))
+                return fail_window_range(self, time_column, row, step->error);
+            least_checked = min_i64(least_checked, slice);
+            greatest_checked = max_i64(greatest_checked, slice);
+        }
+        slices[row] = slice;
+    }
+    return STATUS_OK;
+}
+
+Status window_columns_allocate(uint32_t count, Column out[WINDOW_COLUMN_COUNT], Step *step) {
+    for (size_t index = 0; index < WINDOW_COLUMN_COUNT; index++)
+        TRY(column_allocate(PHYSICAL_I64, count, step->scratch, &out[index], step->error));
+    return STATUS_OK;
+}
+
+Status pass_watermark(PassedWatermark *passed, Move move, int64_t next_window_time, Outlet *outlet,
+                      Step *step) {
+    move.watermark = max_i64(min_i64(move.watermark, next_window_time), passed->watermark);
+    if (move.watermark == passed->watermark && move.is_idle == passed->is_idle) return STATUS_OK;
+    *passed = (PassedWatermark){move.watermark, move.is_idle};
+    return outlet_add_move(outlet, move, step);
+}
+
+void passed_watermark_save(const PassedWatermark *passed, Buffer *out) {
+    write_i64(out, passed->watermark);
+    write_u8(out, passed->is_idle);
+}
+
+void passed_watermark_restore(PassedWatermark *passed, Reader *in) {
+    passed->watermark = read_i64(in);
+    passed->is_idle = read_u8(in);
+}
