@@ -1,0 +1,74 @@
+/* One engine. A statement becomes a command (language/language.h). A command with a plan becomes a
+ * query, whose operators join the engine's one graph between a feed and an output:
+ *
+ *   source -> feed -> scan -> ... -> sink -> output
+ *                                      \---> the feed of a stream -> scan -> ...
+ *
+ * The pump reads the feeds and runs the steps. */
+#pragma once
+
+#include "base/wakeup.h"
+#include "engine/drops.h"
+#include "engine/settings.h"
+#include "plan/planner.h"
+#include "runtime/graph.h"
+#include "weir/weir.h"
+
+typedef struct weir_engine Engine;
+typedef struct Feed Feed;
+typedef struct Output Output;
+typedef struct Query Query;
+
+typedef struct {
+    weir_output_callback *output;
+    void *output_context;
+    weir_notice_callback *notice;
+    void *notice_context;
+    weir_progress_callback *progress;
+    void *progress_context;
+} Callbacks;
+
+/* The public call that is running. */
+typedef struct {
+    int64_t start_ns;
+    int64_t last_progress_ns;
+    uint64_t event_count;
+    bool reads_endless_input;
+    bool output_was_refused;
+    Error failure; /* of the first query that failed; its status is STATUS_OK if none has */
+} RunningCall;
+
+struct weir_engine {
+    Memory memory;
+    Settings settings;
+    Callbacks callbacks;
+    Catalog catalog;
+    FileContext *files;
+    Graph graph;
+
+    Feed *feeds;     /* in order of creation */
+    Output *outputs; /* the results, and each file that is being written */
+    Output *results;
+    Query *first_query; /* those that are running, in order of creation */
+    Query *last_query;
+    size_t clock_follower_count;
+    uint64_t queries_started;
+    Drops drops;
+
+    int64_t clock_us;
+    bool has_run_statement;
+    Wakeup interruption;
+    RunningCall call;
+    Error error;
+};
+
+MUST_USE Status engine_init(Engine *engine, Memory memory);
+void engine_release(Engine *engine);
+
+/* Reads the clock, which never goes back. */
+int64_t engine_now_us(Engine *engine);
+
+void engine_notify(const Engine *engine, weir_notice_kind kind, const char *text);
+
+/* A planner that builds in `arena`. */
+Planner engine_planner(Engine *engine, Arena *arena);

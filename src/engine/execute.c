@@ -1,0 +1,168 @@
+#include "engine/execute.h"
+
+#include "engine/feed.h"
+#include "engine/output.h"
+#include "engine/pump.h"
+#include "engine/query.h"
+#include "engine/retire.h"
+#include "language/language.h"
+#include "plan/builder.h"
+#include "plan/prune.h"
+
+/* Takes `query`. */
+static Status run_query(Query *query, const Plan *plan, Relation *target) {
+    Engine *engine = query->engine;
+    Status status = query_start(query, plan, target);
+    if (status != STATUS_OK) {
+        query_free(query);
+        return status;
+    }
+    engine_now_us(engine);
+    if (query->follows_clock) pump_clock(engine); /* its silence counts from now */
+    return pump_finite_sources(query);
+}
+
+static Status create(Engine *engine, Relation *relation) {
+    Feed *feed;
+    Status status =
+        relation->kind == RELATION_STREAM ? feed_open_stream(engine, relation, &feed) : STATUS_OK;
+    if (status == STATUS_OK) status = catalog_put(&engine->catalog, relation, &engine->error);
+    feeds_sweep(engine);
+    return status;
+}
+
+static Status advance_clock(Engine *engine, int64_t time_us) {
+    Error *error = &engine->error;
+    if (!engine->settings.clock_is_manual) {
+        Status status = fail(error, STATUS_INVALID, "cannot advance the wall clock");
+        error_hint(error, "Run with --clock manual.");
+        return status;
+    }
+    if (time_us < engine->clock_us)
+        return fail(error, STATUS_INVALID, "cannot set the clock back from %lld to %lld",
+                    (long long)(engine->clock_us / US_PER_MILLISECOND),
+                    (long long)(time_us / US_PER_MILLISECOND));
+    return pump_clock_to(engine, time_us);
+}
+
+static Status run_plain_command(Engine *engine, const Command *command) {
+    switch (command->kind) {
+    case COMMAND_CREATE: return create(engine, command->relation);
+    case COMMAND_ADVANCE_CLOCK: return advance_clock(engine, command->time_us);
+    case COMMAND_SET: return settings_set(engine, command->name, command->text);
+    case COMMAND_PRINT: return output_print(engine->results, command->text, &engine->error);
+    case COMMAND_CLOSE_STREAM:
+        pump_close(feed_of_stream(engine, command->relation));
+        return STATUS_OK;
+    case COMMAND_DROP:
+        catalog_drop(&engine->catalog, command->relation);
+        feeds_sweep(engine);
+        return STATUS_OK;
+    default: return STATUS_OK;
+    }
+}
+
+/* Writes all that is due, and gives the failure of a query unless `status` is one already. */
+static Status settle(Engine *engine, Status status) {
+    retire_finished(engine);
+    flush_outputs(engine);
+    if (status != STATUS_OK || engine->call.failure.status == STATUS_OK) return status;
+    engine->error = engine->call.failure;
+    return engine->error.status;
+}
+
+static Status execute_statement(Engine *engine, Bytes text, size_t *offset, bool *is_last) {
+    Query *query;
+    TRY(query_new(engine, &query));
+    Planner planner = engine_planner(engine, &query->arena);
+    Command command;
+    Status status = language_next_command(&planner, text, offset, &command);
+    if (status != STATUS_OK) {
+        query_free(query);
+        return status;
+    }
+    *is_last = command.kind == COMMAND_END;
+    if (command.kind != COMMAND_SET && !*is_last) engine->has_run_statement = true;
+    if (command.plan) return run_query(query, command.plan, command.relation);
+    status = run_plain_command(engine, &command);
+    query_free(query);
+    return status == STATUS_INTERRUPTED ? status
+                                        : error_locate(&engine->error, command.span, status);
+}
+
+Status execute_script(Engine *engine, Bytes text) {
+    size_t offset = 0;
+    for (bool is_last = false; !is_last;) {
+        if (wakeup_is_raised(&engine->interruption))
+            return fail(&engine->error, STATUS_INTERRUPTED, "interrupted");
+        Status status = execute_statement(engine, text, &offset, &is_last);
+        if (status == STATUS_OK) pump_check_restore(engine);
+        TRY(settle(engine, status));
+    }
+    return STATUS_OK;
+}
+
+/* The file is read by the stream's own column names and types. */
+static Status plan_feeding(Planner *planner, Relation *stream, const char *path, const Plan **out) {
+    Relation *file = arena_zeroed(planner->arena, 1, sizeof *file);
+    const char **names = arena_allocate(planner->arena, stream->schema.count, sizeof(char *));
+    if (!file || !names) return fail_memory(planner->error);
+    for (uint32_t column = 0; column < stream->schema.count; column++)
+        names[column] = stream->schema.fields[column].name;
+    *file = (Relation){RELATION_FILE, path, stream->schema,
+                       .file = {{.path = path}, {stream->schema, names, false}}};
+    planner->default_event_time = NULL;
+    TRY(relation_pin(stream, planner->arena, planner->error));
+    TRY(plan_scan(planner, file, out));
+    return plan_prune(planner, *out, out);
+}
+
+static Status feed_stream(Engine *engine, Relation *stream, const char *path) {
+    Query *query;
+    const Plan *plan;
+    TRY(query_new(engine, &query));
+    Planner planner = engine_planner(engine, &query->arena);
+    Status status = plan_feeding(&planner, stream, path, &plan);
+    if (status == STATUS_OK) return run_query(query, plan, stream);
+    query_free(query);
+    return status;
+}
+
+Status execute_run(Engine *engine) {
+    for (size_t index = 0; index < engine->settings.input_count; index++) {
+        NamedInput *input = &engine->settings.inputs[index];
+        Relation *stream = catalog_find(&engine->catalog, input->name);
+        if (input->is_used || !stream || stream->kind != RELATION_STREAM ||
+            is_system_name(input->name))
+            continue;
+        input->is_used = true;
+        TRY(settle(engine, feed_stream(engine, stream, input->path)));
+    }
+    return settle(engine, pump_endless_sources(engine));
+}
+
+static Feed *next_stream_to_close(const Engine *engine) {
+    Feed *first = NULL;
+    for (Feed *feed = engine->feeds; feed; feed = feed->next) {
+        if (feed->source || feed->has_ended || !feed->head->outputs) continue;
+        if (!first || feed->head->rank < first->head->rank) first = feed;
+    }
+    return first;
+}
+
+static Status require_inputs_used(Engine *engine) {
+    for (size_t index = 0; index < engine->settings.input_count; index++)
+        if (!engine->settings.inputs[index].is_used)
+            return fail(&engine->error, STATUS_UNDEFINED_OBJECT,
+                        "input \"%s\" is not read by any statement",
+                        engine->settings.inputs[index].name);
+    return STATUS_OK;
+}
+
+Status execute_finish(Engine *engine) {
+    TRY(execute_run(engine));
+    for (Feed *stream; (stream = next_stream_to_close(engine));)
+        pump_close(stream);
+    engine->drops.feed->has_ended = false; /* later queries may read it again */
+    return settle(engine, require_inputs_used(engine));
+}

@@ -1,0 +1,14 @@
+/* The end of a query: its last output, its counts, and its failure if it had one. */
+#pragma once
+
+#include "engine/engine.h"
+
+/* Retires each query that the last steps have ended or failed. The first failure becomes that of
+ * the running call, and any other is a warning. */
+void retire_finished(Engine *engine);
+
+/* Hands on all output. The queries whose output is refused fail. */
+void flush_outputs(Engine *engine);
+
+/* Near the memory limit, fails the largest query, so that it is not some other that meets it. */
+void relieve_memory(Engine *engine);

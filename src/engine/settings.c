@@ -1,0 +1,146 @@
+#include "engine/settings.h"
+
+#include "base/size.h"
+#include "engine/engine.h"
+#include "language/language.h"
+#include "value/parse.h"
+
+void settings_init(Engine *engine) {
+    engine->settings = (Settings){.format = FORMAT_CSV, .arena = arena_in(&engine->memory)};
+    engine->memory.limit_bytes = installed_memory_bytes() / 5 * 4;
+}
+
+void settings_release(Settings *settings) { arena_release(&settings->arena); }
+
+/* A setter that gives this has left it to settings_set() to word the refusal. */
+static const Status wrong_value = STATUS_BAD_VALUE;
+
+static Status choose(const char *value, const char *no, const char *yes, bool *out) {
+    if (!name_equal(value, no) && !name_equal(value, yes)) return wrong_value;
+    *out = name_equal(value, yes);
+    return STATUS_OK;
+}
+
+static Status read_count(const char *value, int64_t most, int64_t *out) {
+    Value number;
+    if (parse_value(bytes_of(value), type_of(TYPE_BIGINT), &number) != PARSE_OK) return wrong_value;
+    *out = number.integer;
+    return *out >= 1 && *out <= most ? STATUS_OK : wrong_value;
+}
+
+static Status set_format(Engine *engine, const char *value) {
+    if (format_named(value) == FORMAT_UNKNOWN) return wrong_value;
+    engine->settings.format = format_named(value);
+    return STATUS_OK;
+}
+
+static Status set_clock(Engine *engine, const char *value) {
+    bool is_manual;
+    TRY(choose(value, "wall", "manual", &is_manual));
+    if (engine->has_run_statement && is_manual != engine->settings.clock_is_manual)
+        return fail(&engine->error, STATUS_INVALID,
+                    "cannot change the clock once statements have run");
+    engine->settings.clock_is_manual = is_manual;
+    return STATUS_OK;
+}
+
+static Status set_dialect(Engine *engine, const char *value) {
+    return language_check_dialect(value, &engine->error);
+}
+
+/* It is an upper bound, which an engine that starts no thread always keeps. */
+static Status set_threads(Engine *engine, const char *value) {
+    (void)engine;
+    int64_t count;
+    return read_count(value, INT32_MAX, &count);
+}
+
+static Status set_batch_rows(Engine *engine, const char *value) {
+    int64_t count;
+    TRY(read_count(value, MAX_BATCH_ROWS, &count));
+    engine->graph.batch_rows = (uint32_t)count;
+    return STATUS_OK;
+}
+
+static Status set_on_error(Engine *engine, const char *value) {
+    bool skips;
+    TRY(choose(value, "fail", "skip", &skips));
+    engine->settings.on_error = skips ? ON_ERROR_SKIP : ON_ERROR_FAIL;
+    return STATUS_OK;
+}
+
+static Status set_memory_limit(Engine *engine, const char *value) {
+    size_t limit_bytes;
+    if (!parse_size(value, &limit_bytes) || limit_bytes == 0) return wrong_value;
+    engine->memory.limit_bytes = limit_bytes;
+    return STATUS_OK;
+}
+
+static Status set_input(Engine *engine, const char *value) {
+    Settings *settings = &engine->settings;
+    const char *equals = strchr(value, '=');
+    if (!equals || equals == value || !equals[1]) return wrong_value;
+    NamedInput input = {
+        .name = arena_string(&settings->arena, (Bytes){value, (size_t)(equals - value)}),
+        .path = arena_string(&settings->arena, bytes_of(equals + 1)),
+    };
+    NamedInput *inputs =
+        arena_extend(&settings->arena, settings->inputs, settings->input_count, sizeof input);
+    if (!input.name || !input.path || !inputs) return fail_memory(&engine->error);
+    for (size_t index = 0; index < settings->input_count; index++)
+        if (name_equal(inputs[index].name, input.name))
+            return fail(&engine->error, STATUS_DUPLICATE, "input \"%s\" is given twice",
+                        input.name);
+    settings->inputs = inputs;
+    inputs[settings->input_count++] = input;
+    return STATUS_OK;
+}
+
+static Status set_event_time(Engine *engine, const char *value) {
+    const char *column = arena_string(&engine->settings.arena, bytes_of(value));
+    if (!column) return fail_memory(&engine->error);
+    engine->settings.event_time = column;
+    return STATUS_OK;
+}
+
+static Status set_stats(Engine *engine, const char *value) {
+    return choose(value, "false", "true", &engine->graph.measures_time);
+}
+
+static Status set_check_restore(Engine *engine, const char *value) {
+    return choose(value, "false", "true", &engine->settings.checks_restore);
+}
+
+static const struct {
+    const char *name;
+    Status (*set)(Engine *engine, const char *value);
+    const char *values;
+} setters[] = {
+    {"format", set_format, "table, csv, jsonl or json-flat"},
+    {"clock", set_clock, "wall or manual"},
+    {"dialect", set_dialect, "the name of a dialect"},
+    {"threads", set_threads, "a whole number from 1"},
+    {"batch_rows", set_batch_rows, "a whole number from 1 to 65536"},
+    {"on_error", set_on_error, "fail or skip"},
+    {"memory_limit", set_memory_limit, "a size such as 512MiB or 2GiB"},
+    {"input", set_input, "NAME=PATH"},
+    {"event_time", set_event_time, "the name of a column"},
+    {"stats", set_stats, "true or false"},
+    {"check_restore", set_check_restore, "true or false"},
+};
+
+Status settings_set(Engine *engine, const char *name, const char *value) {
+    Error *error = &engine->error;
+    Suggestion suggestion = suggestion_for(name);
+    for (size_t index = 0; index < LENGTH(setters); index++) {
+        suggestion_offer(&suggestion, setters[index].name);
+        if (!name_equal(name, setters[index].name)) continue;
+        Status status = setters[index].set(engine, value);
+        if (status != wrong_value) return status;
+        return fail(error, STATUS_INVALID, "%s must be %s, not \"%s\"", setters[index].name,
+                    setters[index].values, excerpt(bytes_of(value)).text);
+    }
+    Status status = fail(error, STATUS_UNDEFINED_OBJECT, "setting \"%s\" does not exist",
+                         excerpt(bytes_of(name)).text);
+    return suggestion_hint(&suggestion, error, status);
+}

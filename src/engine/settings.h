@@ -1,0 +1,24 @@
+/* What weir_set() and SET can change. */
+#pragma once
+
+#include "plan/planner.h"
+
+typedef struct weir_engine Engine;
+
+typedef enum { ON_ERROR_BY_SOURCE, ON_ERROR_FAIL, ON_ERROR_SKIP } OnError;
+
+typedef struct {
+    Format format;
+    bool clock_is_manual;
+    OnError on_error;
+    const char *event_time;
+    NamedInput *inputs;
+    size_t input_count;
+    bool checks_restore;
+    Arena arena; /* for the strings above */
+} Settings;
+
+void settings_init(Engine *engine);
+void settings_release(Settings *settings);
+
+MUST_USE Status settings_set(Engine *engine, const char *name, const char *value);
