@@ -17,26 +17,27 @@ static const Tree *alias_target(const Select *select, const Tree *tree) {
     return NULL;
 }
 
-/* Whether a call is TUMBLE, HOP or SESSION followed by `suffix`. */
-static bool is_window_call(const Tree *tree, const char *suffix, WindowKind *kind) {
-    static const WindowKind kinds[] = {WINDOW_TUMBLE, WINDOW_HOP, WINDOW_SESSION};
-    for (size_t index = 0; tree->kind == TREE_CALL && index < LENGTH(kinds); index++) {
-        const char *name = tree->call.name;
-        size_t length = strcspn(name, "_");
-        *kind = kinds[index];
-        if (name_matches((Bytes){name, length}, window_kind_name(*kind)) &&
-            name_equal(name + length, suffix))
-            return true;
-    }
-    return false;
-}
+/* What a call such as TUMBLE(...) or HOP_END(...) stands for. */
+typedef struct {
+    bool is_window;
+    bool is_column;
+    WindowKind kind;
+    uint32_t column; /* WINDOW_START and so on */
+} WindowName;
 
-/* Which of a window's columns a call such as TUMBLE_END(...) stands for, or -1. */
-static int window_column_of(const Tree *tree, WindowKind *kind) {
+static WindowName window_name_of(const Tree *tree) {
+    static const WindowKind kinds[] = {WINDOW_TUMBLE, WINDOW_HOP, WINDOW_SESSION};
     static const char *const suffixes[WINDOW_COLUMN_COUNT] = {"_START", "_END", "_ROWTIME"};
-    for (int column = 0; column < WINDOW_COLUMN_COUNT; column++)
-        if (is_window_call(tree, suffixes[column], kind)) return column;
-    return -1;
+    for (size_t index = 0; tree->kind == TREE_CALL && index < LENGTH(kinds); index++) {
+        Bytes stem = {tree->call.name, strcspn(tree->call.name, "_")};
+        const char *suffix = stem.data + stem.length;
+        if (!name_matches(stem, window_kind_name(kinds[index]))) continue;
+        if (!*suffix) return (WindowName){.is_window = true, .kind = kinds[index]};
+        for (uint32_t column = 0; column < WINDOW_COLUMN_COUNT; column++)
+            if (name_equal(suffix, suffixes[column]))
+                return (WindowName){.is_column = true, .kind = kinds[index], .column = column};
+    }
+    return (WindowName){0};
 }
 
 static bool is_aggregate(const Tree *tree) {
@@ -50,8 +51,7 @@ static bool needs_group(const Select *select, const Tree *tree, AliasUse aliases
     if (tree->kind == TREE_CAST || tree->kind == TREE_TRY_CAST)
         return needs_group(select, tree->operand, aliases);
     if (tree->kind != TREE_CALL) return false;
-    WindowKind kind;
-    if (is_aggregate(tree) || window_column_of(tree, &kind) >= 0) return true;
+    if (is_aggregate(tree) || window_name_of(tree).is_column) return true;
     for (uint32_t index = 0; index < tree->call.arguments.count; index++)
         if (needs_group(select, tree->call.arguments.items[index], aliases)) return true;
     return false;
@@ -70,7 +70,8 @@ static Binder input_binder(Select *select, const char *clause, AliasUse aliases)
                     aliases == WITH_ALIASES ? intercept_alias : NULL, select};
 }
 
-static Status read_window_call(Select *select, const Tree *tree, WindowKind kind, WindowCall *out) {
+static Status read_window_call(Select *select, const Tree *tree, WindowCall *out) {
+    WindowKind kind = window_name_of(tree).kind;
     TreeList arguments = tree->call.arguments;
     uint32_t required = kind == WINDOW_HOP ? 3 : 2;
     if (arguments.count < required || arguments.count > required + (kind != WINDOW_SESSION))
@@ -82,24 +83,20 @@ static Status read_window_call(Select *select, const Tree *tree, WindowKind kind
     return STATUS_OK;
 }
 
-static Status bind_shape(Select *select, const Tree *tree, WindowKind kind, WindowShape *shape,
-                         const Expr **time) {
+static Status bind_shape(Select *select, const Tree *tree, WindowShape *shape, const Expr **time) {
     WindowCall call;
-    TRY(read_window_call(select, tree, kind, &call));
+    TRY(read_window_call(select, tree, &call));
     return bind_window(select->planner, &select->input, &call, shape, time);
 }
 
-static Status names_grouped_window(Select *select, const Tree *tree, WindowKind kind, bool *out) {
-    WindowKind grouped_kind;
-    *out =
-        select->window && is_window_call(select->window, "", &grouped_kind) && grouped_kind == kind;
-    if (!*out) return STATUS_OK;
+static Status names_grouped_window(Select *select, const Tree *tree, bool *out) {
     WindowShape shapes[2];
     const Expr *times[2];
-    TRY(bind_shape(select, tree, kind, &shapes[0], &times[0]));
-    TRY(bind_shape(select, select->window, kind, &shapes[1], &times[1]));
-    *out = expr_equal(times[0], times[1]) && shapes[0].size == shapes[1].size &&
-           shapes[0].step == shapes[1].step && shapes[0].offset == shapes[1].offset;
+    TRY(bind_shape(select, tree, &shapes[0], &times[0]));
+    TRY(bind_shape(select, select->window, &shapes[1], &times[1]));
+    *out = expr_equal(times[0], times[1]) && shapes[0].kind == shapes[1].kind &&
+           shapes[0].size == shapes[1].size && shapes[0].step == shapes[1].step &&
+           shapes[0].offset == shapes[1].offset;
     return STATUS_OK;
 }
 
@@ -110,14 +107,14 @@ static Status key_column(Select *select, uint32_t key, const Expr **out) {
 }
 
 static Status bind_window_column(Select *select, const Tree *tree, const Expr **out) {
-    WindowKind kind;
-    uint32_t column = (uint32_t)window_column_of(tree, &kind);
-    bool matches;
-    TRY(names_grouped_window(select, tree, kind, &matches));
-    if (matches) return key_column(select, select->key_count - WINDOW_COLUMN_COUNT + column, out);
+    WindowName name = window_name_of(tree);
+    bool matches = false;
+    if (select->window) TRY(names_grouped_window(select, tree, &matches));
+    if (matches)
+        return key_column(select, select->key_count - WINDOW_COLUMN_COUNT + name.column, out);
     return fail(select->planner->error, STATUS_GROUPING,
                 "%s needs GROUP BY %s with the same arguments", tree->call.name,
-                window_kind_name(kind));
+                window_kind_name(name.kind));
 }
 
 static Status bind_call_column(Select *select, const Tree *tree, const Expr **out) {
@@ -164,9 +161,8 @@ static Status bind_over_groups(const Binder *binder, const Tree *tree, AliasUse 
         Binder plain = select_binder(select, binder->clause, WITHOUT_ALIASES);
         return bind_value(&plain, target, out);
     }
-    WindowKind kind;
     if (is_aggregate(tree)) return bind_call_column(select, tree, out);
-    if (window_column_of(tree, &kind) >= 0) return bind_window_column(select, tree, out);
+    if (window_name_of(tree).is_column) return bind_window_column(select, tree, out);
     if (tree->kind == TREE_LITERAL || needs_group(select, tree, aliases)) return STATUS_OK;
 
     Binder over_input = input_binder(select, binder->clause, aliases);
@@ -227,12 +223,10 @@ static Status bind_key(Select *select, const Tree *tree, const Expr **out) {
  * partitioned by the other keys. */
 static Status apply_window(Select *select) {
     Planner *planner = select->planner;
-    WindowKind kind;
     WindowCall call;
     const Plan *plan;
-    is_window_call(select->window, "", &kind);
-    TRY(read_window_call(select, select->window, kind, &call));
-    uint32_t partition_count = kind == WINDOW_SESSION ? select->key_count : 0;
+    TRY(read_window_call(select, select->window, &call));
+    uint32_t partition_count = call.kind == WINDOW_SESSION ? select->key_count : 0;
     TRY(lower_window(planner, &select->input, &call, select->plain_keys, partition_count, &plan));
     select->input.plan = plan;
     for (uint32_t column = plan->schema.count - WINDOW_COLUMN_COUNT; column < plan->schema.count;
@@ -266,8 +260,7 @@ Status select_begin_grouping(Select *select) {
 
     for (uint32_t index = 0; index < group_by.count; index++) {
         const Tree *tree = group_by.items[index];
-        WindowKind kind;
-        if (!is_window_call(tree, "", &kind)) {
+        if (!window_name_of(tree).is_window) {
             TRY(bind_key(select, tree, &select->keys[select->key_count]));
             select->plain_keys[select->key_count] = select->keys[select->key_count];
             select->key_count++;
