@@ -58,7 +58,7 @@ MUST_USE Status lower_select(Lowering lowering, const SqlQuery *query, Scope *ou
 MUST_USE Status lower_from(Lowering lowering, const SqlFrom *from, Scope *out);
 
 /* Gives the scope's columns these names, if there are any. */
-MUST_USE Status rename_columns(Scope *scope, NameList names, Error *error);
+MUST_USE Status rename_columns(Planner *planner, Scope *scope, NameList names);
 
 /* lower_function.c */
 MUST_USE Status lower_table_function(Lowering lowering, const SqlFrom *from, Scope *out);

@@ -108,7 +108,7 @@ static Status define_view(Planner *planner, const SqlStatement *statement, Relat
     Error *error = planner->error;
     Scope scope;
     TRY(lower_query((Lowering){.planner = planner}, statement->query, &scope));
-    TRY(rename_columns(&scope, statement->view_columns, error));
+    TRY(rename_columns(planner, &scope, statement->view_columns));
 
     NameList names = statement->view_columns;
     names.items = arena_copy(relation->arena, names.items, names.count, sizeof(Name));

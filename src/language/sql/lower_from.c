@@ -13,13 +13,25 @@ static Status describe(Planner *planner, Scope *scope, const char *kind, const c
     return scope->description ? STATUS_OK : fail_memory(planner->error);
 }
 
-Status rename_columns(Scope *scope, NameList names, Error *error) {
+/* The columns of VALUES have no names of their own, so messages should use those given to them. */
+static Status rename_values(Planner *planner, Scope *scope) {
+    const Plan *plan = scope->plan;
+    if (plan->kind != PLAN_SCAN || plan->scan.relation->kind != RELATION_VALUES) return STATUS_OK;
+    Field *fields = arena_allocate(planner->arena, scope->count, sizeof *fields);
+    if (!fields) return fail_memory(planner->error);
+    for (uint32_t column = 0; column < scope->count; column++)
+        fields[column] = (Field){scope->columns[column].name, plan_type(plan, column)};
+    return plan_values(planner, (Schema){fields, scope->count}, plan->scan.relation->values,
+                       &scope->plan);
+}
+
+Status rename_columns(Planner *planner, Scope *scope, NameList names) {
     if (names.count == 0) return STATUS_OK;
     uint32_t explicit_count = 0;
     for (uint32_t index = 0; index < scope->count; index++)
         explicit_count += !scope->columns[index].is_implicit;
     if (names.count != scope->count && names.count != explicit_count)
-        return fail_at(error, names.items[0].span, STATUS_INVALID,
+        return fail_at(planner->error, names.items[0].span, STATUS_INVALID,
                        "%u column names are given for %u columns", names.count, explicit_count);
     bool names_implicit = names.count == scope->count;
     const Name *name = names.items;
@@ -28,7 +40,7 @@ Status rename_columns(Scope *scope, NameList names, Error *error) {
         column->name = (name++)->text;
         column->is_implicit = false;
     }
-    return STATUS_OK;
+    return rename_values(planner, scope);
 }
 
 static Status expand_view(Lowering lowering, const Relation *view, Scope *out) {
@@ -37,7 +49,7 @@ static Status expand_view(Lowering lowering, const Relation *view, Scope *out) {
     lowering.withs = NULL;
     TRY(sql_parse_query(view->view.query, planner->arena, &query, planner->error));
     TRY(lower_query(lowering, query, out));
-    return rename_columns(out, view->view.names, planner->error);
+    return rename_columns(planner, out, view->view.names);
 }
 
 static Status lower_view(Lowering lowering, const Relation *view, Scope *out) {
@@ -91,7 +103,7 @@ static Status lower_name(Lowering lowering, const Name *name, Scope *out) {
     if (named) {
         lowering.withs = named->outer;
         TRY(lower_query(lowering, named->with->query, out));
-        TRY(rename_columns(out, named->with->columns, planner->error));
+        TRY(rename_columns(planner, out, named->with->columns));
         TRY(describe(planner, out, "query", name->text));
     } else {
         TRY(error_locate(planner->error, name->span, lower_relation(lowering, name->text, out)));
@@ -129,5 +141,5 @@ Status lower_from(Lowering lowering, const SqlFrom *from, Scope *out) {
     Error *error = lowering.planner->error;
     TRY(error_locate(error, from->span, lower_item(lowering, from, out)));
     if (from->alias.text) qualify(out, from->alias.text);
-    return rename_columns(out, from->column_aliases, error);
+    return rename_columns(lowering.planner, out, from->column_aliases);
 }
