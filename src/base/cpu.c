@@ -9,6 +9,7 @@ static SimdLevel supported_level(void) {
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                     __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
     bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512vbmi2");
     if (!has_avx2) return SIMD_PORTABLE;
     return has_avx512 ? SIMD_AVX512 : SIMD_AVX2;

@@ -5,7 +5,7 @@ typedef enum {
     SIMD_PORTABLE,
     SIMD_NEON,
     SIMD_AVX2,   /* with BMI1, BMI2 and POPCNT */
-    SIMD_AVX512, /* also F, BW and VBMI2 */
+    SIMD_AVX512, /* also F, BW, DQ, VL and VBMI2 */
 } SimdLevel;
 
 /* The best level that the processor has and the environment allows: WEIR_SIMD may name a lower one
@@ -14,4 +14,5 @@ SimdLevel cpu_simd_level(void);
 
 /* A function so marked may use a level's instructions, and may be called only at that level. */
 #define TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define TARGET_AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi2,avx2,bmi,bmi2,popcnt")))
+#define TARGET_AVX512                                                                              \
+    __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi2,avx2,bmi,bmi2,popcnt")))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/cpu.h"
 
 typedef struct {
     const char *text; /* padded: see CHUNK_PADDING_BYTES */
@@ -12,6 +13,7 @@ typedef struct {
     bool is_json;   /* or else CSV */
     bool ends_line; /* so a carriage return at its end is not part of it */
     bool is_plain;  /* no cell has an escape, or a byte past ASCII */
+    SimdLevel simd; /* what decoding may use */
 } Cells;
 
 static ALWAYS_INLINE Bytes cells_get(const Cells *cells, uint32_t record) {

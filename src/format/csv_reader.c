@@ -4,6 +4,7 @@
  * A quote out of place leaves it unknown where its record ends. The record is taken to be its first
  * line alone, and scanning starts again at the second. Up to the fault no field may then span
  * lines, or else every line could start another scan that far. */
+#include "base/integer.h"
 #include "format/csv_header.h"
 #include "format/reader_class.h"
 #include "value/parse.h"
@@ -12,6 +13,7 @@ typedef struct {
     RecordReader base;
     CsvHeader header;
     size_t open_bytes; /* the length of the unused text, if it ends inside quotes; else 0 */
+    bool is_regular;   /* each marked record is known to be one line of the right width */
 } CsvReader;
 
 static size_t count_line_feeds(Bytes text) {
@@ -40,26 +42,47 @@ static void pass_record(RecordReader *reader, size_t end_mark) {
     reader->mark = end_mark;
 }
 
-/* The usual case: takes records as long as each is one line with the right number of fields. */
-static void take_plain_records(RecordReader *reader, uint32_t max_count) {
-    const char *text = reader->chunk.data;
-    const uint32_t *positions = reader->marks.positions;
-    const size_t last_mark = reader->marks.count - 1;
-    const size_t width = reader->last_bound;
-    uint32_t *firsts = reader->firsts;
-    uint64_t *lines = reader->lines;
-    size_t mark = reader->mark;
-    uint64_t line = reader->line;
-    uint32_t count = reader->count;
-    while (count < max_count && mark < last_mark &&
-           find_record_end(text, positions, mark) == mark + width) {
-        firsts[count] = (uint32_t)mark;
-        lines[count++] = line++;
-        mark += width;
+/* If a line feed stands wherever a record should end, and there are no others, then all is well and
+ * the marks between them need no look. */
+static bool is_regular(const RecordReader *reader) {
+    const Marks *marks = &reader->marks;
+    size_t width = reader->last_bound;
+    if (width == 0 || marks->count - 1 != marks->line_feed_count * width) return false;
+    for (size_t mark = width; mark < marks->count; mark += width)
+        if (reader->chunk.data[marks->positions[mark]] != '\n') return false;
+    return true;
+}
+
+/* How many of the next records are each one line with the right number of fields. */
+static uint32_t count_plain_records(const CsvReader *csv, uint32_t max_count) {
+    const RecordReader *reader = &csv->base;
+    const Marks *marks = &reader->marks;
+    size_t width = reader->last_bound;
+    if (csv->is_regular)
+        return (uint32_t)min_size(max_count, (marks->count - 1 - reader->mark) / width);
+    if (marks->has_quoted_line_feeds) return 0;
+    uint32_t count = 0;
+    for (size_t mark = reader->mark; count < max_count && mark + 1 < marks->count; count++) {
+        size_t end_mark = find_record_end(reader->chunk.data, marks->positions, mark);
+        if (end_mark != mark + width) break;
+        mark = end_mark;
     }
-    reader->mark = mark;
-    reader->line = line;
-    reader->count = count;
+    return count;
+}
+
+static void take_plain_records(CsvReader *csv, uint32_t max_count) {
+    RecordReader *reader = &csv->base;
+    uint32_t count = count_plain_records(csv, max_count - reader->count);
+    record_reader_add_lines(reader, count, (uint32_t)reader->mark, reader->last_bound);
+    reader->mark += (size_t)count * reader->last_bound;
+}
+
+static Status scan_from(CsvReader *csv, size_t from, Error *error) {
+    RecordReader *reader = &csv->base;
+    reader->mark = 0;
+    TRY(marks_scan_csv(&reader->marks, reader->chunk, from, reader->single_lines_end, error));
+    csv->is_regular = is_regular(reader);
+    return STATUS_OK;
 }
 
 static Status take_header(CsvReader *csv, size_t field_count, Error *error) {
@@ -84,7 +107,8 @@ static Status reject_field_count(RecordReader *reader, size_t end_mark, Error *e
     return status;
 }
 
-static Status reject_quotes(RecordReader *reader, Error *error) {
+static Status reject_quotes(CsvReader *csv, Error *error) {
+    RecordReader *reader = &csv->base;
     size_t start = record_reader_used(reader);
     const char *first = reader->chunk.data + start;
     const char *line_feed = memchr(first, '\n', reader->chunk.length - start);
@@ -93,11 +117,8 @@ static Status reject_quotes(RecordReader *reader, Error *error) {
 
     record_reader_reject(reader, line);
     reader->line++;
-    reader->mark = 0;
-    if (reader->marks.fault > reader->single_lines_end)
-        reader->single_lines_end = reader->marks.fault;
-    TRY(marks_scan_csv(&reader->marks, reader->chunk, start + line.length + 1,
-                       reader->single_lines_end, error));
+    reader->single_lines_end = max_size(reader->single_lines_end, reader->marks.fault);
+    TRY(scan_from(csv, start + line.length + 1, error));
 
     /* Nothing can be read without a header, so a bad one is not passed over. */
     Status status = reader->last_bound > 0 ? STATUS_BAD_RECORD : STATUS_INVALID;
@@ -113,7 +134,7 @@ static Status finish_chunk(CsvReader *csv, Error *error) {
     RecordReader *reader = &csv->base;
     size_t unused = reader->chunk.length - record_reader_used(reader);
     bool has_fault = reader->marks.fault < reader->chunk.length;
-    if (has_fault || (unused > 0 && reader->is_last)) return reject_quotes(reader, error);
+    if (has_fault || (unused > 0 && reader->is_last)) return reject_quotes(csv, error);
     csv->open_bytes = unused;
     return STATUS_OK;
 }
@@ -126,7 +147,7 @@ static Status csv_next(RecordReader *reader, uint32_t max_count, Error *error) {
     CsvReader *csv = (CsvReader *)reader;
     reader->bounds = reader->marks.positions;
     for (;;) {
-        if (!reader->marks.has_quoted_line_feeds) take_plain_records(reader, max_count);
+        take_plain_records(csv, max_count);
         if (reader->count == max_count) return STATUS_OK;
         if (reader->mark + 1 == reader->marks.count)
             return reader->count > 0 ? STATUS_OK : finish_chunk(csv, error);
@@ -152,8 +173,7 @@ static Status csv_scan(RecordReader *reader, Error *error) {
     size_t known = csv->open_bytes;
     bool is_still_open = known > 0 && !memchr(chunk.data + known, '"', chunk.length - known);
     csv->open_bytes = 0;
-    if (!is_still_open)
-        return marks_scan_csv(&reader->marks, chunk, 0, reader->single_lines_end, error);
+    if (!is_still_open) return scan_from(csv, 0, error);
     marks_clear(&reader->marks, chunk);
     return STATUS_OK;
 }

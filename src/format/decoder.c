@@ -2,8 +2,10 @@
  * cell. NULLs, rare spellings and bad values all go on to decoder_cell.c. */
 #include "format/decoder.h"
 
+#include "base/integer.h"
 #include "format/guess.h"
 #include "format/quick.h"
+#include "format/short_numbers.h"
 #include "value/decimal.h"
 
 enum { NS_PER_MICROSECOND = 1000 };
@@ -27,7 +29,9 @@ typedef struct {
     size_t scale;
     int128 decimal_bound;
     int64_t unit_ns;
-    LastMinute last_minute;
+    LastMinute *last_minute;
+    Bytes last_cell; /* that was read as a timestamp */
+    int64_t last_time_us;
 } Rules;
 
 typedef bool QuickReader(Rules *rules, Bytes cell, void *values, size_t row);
@@ -48,13 +52,12 @@ static ALWAYS_INLINE bool read_integer(Rules *rules, Bytes cell, void *values, s
 
 static ALWAYS_INLINE bool read_double(Rules *rules, Bytes cell, void *values, size_t row) {
     (void)rules;
-    static const double signs[] = {1, -1};
     Bytes text = cell_contents(cell);
     bool is_negative = quick_sign(&text);
     FixedPoint number;
     if (!quick_fixed_point(text, &number)) return false;
     double magnitude = double_from_decimal(number.digits, -(int)number.places);
-    ((double *)values)[row] = magnitude * signs[is_negative];
+    ((double *)values)[row] = is_negative ? -magnitude : magnitude;
     return true;
 }
 
@@ -92,12 +95,29 @@ static ALWAYS_INLINE bool read_wide_decimal(Rules *rules, Bytes cell, void *valu
 }
 
 static ALWAYS_INLINE bool read_date(Rules *rules, Bytes cell, void *values, size_t row) {
-    return quick_date(cell_contents(cell), &rules->last_minute, (int64_t *)values + row);
+    return quick_date(cell_contents(cell), rules->last_minute, (int64_t *)values + row);
 }
 
+/* Compares the two ends, which between them cover texts of the usual lengths. */
+static ALWAYS_INLINE bool is_same_timestamp(Bytes a, Bytes b) {
+    enum { END_BYTES = 16 };
+    if (a.length != b.length || a.length - END_BYTES > END_BYTES) return false;
+    size_t tail = a.length - END_BYTES;
+    return memcmp(a.data + tail, b.data + tail, END_BYTES) == 0 &&
+           memcmp(a.data, b.data, END_BYTES) == 0;
+}
+
+/* In a busy stream, most events have the time of the one before. */
 static ALWAYS_INLINE bool read_timestamp(Rules *rules, Bytes cell, void *values, size_t row) {
-    return quick_timestamp(cell_contents(cell), &rules->last_minute, rules->may_cut,
-                           (int64_t *)values + row);
+    if (!is_same_timestamp(cell, rules->last_cell)) {
+        int64_t time_us;
+        if (!quick_timestamp(cell_contents(cell), rules->last_minute, rules->may_cut, &time_us))
+            return false;
+        rules->last_cell = cell;
+        rules->last_time_us = time_us;
+    }
+    ((int64_t *)values)[row] = rules->last_time_us;
+    return true;
 }
 
 static ALWAYS_INLINE bool read_epoch(Rules *rules, Bytes cell, void *values, size_t row) {
@@ -128,12 +148,12 @@ static ALWAYS_INLINE bool is_plain_text(Bytes text, uint8_t escape) {
 
 /* As text_of(), for padded text, and without a branch on its length. */
 static ALWAYS_INLINE Text view_of_padded(Bytes text) {
-    size_t length = text.length;
-    bool is_inline = length <= TEXT_INLINE_BYTES;
-    size_t kept = is_inline ? length : TEXT_INLINE_BYTES;
-    size_t in_head = kept < 4 ? kept : 4;
-    uint64_t tail = word_load(text.data + 4) & word_mask(kept - in_head);
-    uint64_t head = length | (word_load(text.data) & word_mask(in_head)) << 32;
+    static const char ones_then_zeros[2 * sizeof(Text)] =
+        "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
+    bool is_inline = text.length <= TEXT_INLINE_BYTES;
+    const char *mask = ones_then_zeros + (is_inline ? TEXT_INLINE_BYTES - text.length : 0);
+    uint64_t head = text.length | (word_load(text.data) & word_load(mask)) << 32;
+    uint64_t tail = word_load(text.data + 4) & word_load(mask + 4);
     return (Text){.words = {head, is_inline ? tail : (uintptr_t)text.data}};
 }
 
@@ -160,7 +180,7 @@ static NEVER_INLINE Status decode_slowly(const Request *request, uint32_t row) {
     return STATUS_OK;
 }
 
-static ALWAYS_INLINE Rules rules_for(const Request *request) {
+static ALWAYS_INLINE Rules rules_for(const Request *request, LastMinute *last_minute) {
     const Decoder *decoder = request->decoder;
     Type type = decoder->field.type;
     return (Rules){
@@ -171,12 +191,13 @@ static ALWAYS_INLINE Rules rules_for(const Request *request) {
         .scale = type.scale,
         .decimal_bound = decimal_power_of_ten(type.precision),
         .unit_ns = decoder->timestamp_unit_ns,
-        .last_minute = last_minute_at_epoch(),
+        .last_minute = last_minute,
     };
 }
 
 static ALWAYS_INLINE Status decode_with(const Request *request, QuickReader *read) {
-    Rules rules = rules_for(request);
+    LastMinute last_minute = last_minute_at_epoch();
+    Rules rules = rules_for(request, &last_minute);
     const Cells cells = *request->cells;
     const uint32_t *records = request->records;
     void *values = request->out->values;
@@ -186,38 +207,93 @@ static ALWAYS_INLINE Status decode_with(const Request *request, QuickReader *rea
     return STATUS_OK;
 }
 
+/* Takes runs of short numbers at once, for as long as most are short, and the rest one by one. */
+static ALWAYS_INLINE Status decode_numbers_with(const Request *request, QuickReader *read) {
+    Rules rules = rules_for(request, NULL);
+    void *values = request->out->values;
+    uint8_t is_left[SHORT_RUN_CELLS];
+    ShortRun run = {request->cells, .are_doubles = request->out->physical == PHYSICAL_F64,
+                    .is_left = is_left};
+    bool are_short = run.are_doubles || rules.max_integer >= INT32_MAX;
+    for (size_t first = 0; first < request->count; first += SHORT_RUN_CELLS) {
+        run.records = request->records + first;
+        run.count = min_size(request->count - first, SHORT_RUN_CELLS);
+        run.values = column_from(*request->out, first).values;
+        size_t left = are_short ? short_numbers_decode(&run) : run.count;
+        for (size_t at = 0; left > 0 && at < run.count; at++) {
+            if (are_short && !is_left[at]) continue;
+            if (UNLIKELY(!read(&rules, cells_get(run.cells, run.records[at]), values, first + at)))
+                TRY(decode_slowly(request, (uint32_t)(first + at)));
+        }
+        are_short = left < run.count / 2;
+    }
+    return STATUS_OK;
+}
+
+/* Each loop is a function of its own, so that it has all the registers to itself. */
+static Status decode_booleans(const Request *request) { return decode_with(request, read_boolean); }
+
+static Status decode_integers(const Request *request) {
+    return decode_numbers_with(request, read_integer);
+}
+
+static Status decode_inferred_integers(const Request *request) {
+    return decode_numbers_with(request, read_inferred_integer);
+}
+
+static Status decode_doubles(const Request *request) {
+    return decode_numbers_with(request, read_double);
+}
+
+static Status decode_inferred_doubles(const Request *request) {
+    return decode_numbers_with(request, read_inferred_double);
+}
+
+static Status decode_narrow_decimals(const Request *request) {
+    return decode_with(request, read_narrow_decimal);
+}
+
+static Status decode_wide_decimals(const Request *request) {
+    return decode_with(request, read_wide_decimal);
+}
+
+static Status decode_dates(const Request *request) { return decode_with(request, read_date); }
+
+static Status decode_timestamps(const Request *request) {
+    return decode_with(request, read_timestamp);
+}
+
+static Status decode_epochs(const Request *request) { return decode_with(request, read_epoch); }
+
+static Status decode_texts(const Request *request) { return decode_with(request, read_text); }
+
 static Status decode_all_slowly(const Request *request) {
     for (uint32_t row = 0; row < request->count; row++)
         TRY(decode_slowly(request, row));
     return STATUS_OK;
 }
 
-static Status decode_numbers(const Request *request) {
-    Type type = request->decoder->field.type;
-    bool is_inferred = request->decoder->is_inferred;
+typedef Status DecodingLoop(const Request *request);
+
+static DecodingLoop *loop_for(const Decoder *decoder) {
+    Type type = decoder->field.type;
     if (type_is_integer(type))
-        return is_inferred ? decode_with(request, read_inferred_integer)
-                           : decode_with(request, read_integer);
+        return decoder->is_inferred ? decode_inferred_integers : decode_integers;
     if (type_is_floating(type))
-        return is_inferred ? decode_with(request, read_inferred_double)
-                           : decode_with(request, read_double);
-    return type_physical(type) == PHYSICAL_I128 ? decode_with(request, read_wide_decimal)
-                                                : decode_with(request, read_narrow_decimal);
+        return decoder->is_inferred ? decode_inferred_doubles : decode_doubles;
+    if (type_physical(type) == PHYSICAL_I128) return decode_wide_decimals;
+    switch (type.kind) {
+    case TYPE_BOOLEAN: return decode_booleans;
+    case TYPE_DECIMAL: return decode_narrow_decimals;
+    case TYPE_VARCHAR: return decode_texts;
+    case TYPE_DATE: return decode_dates;
+    case TYPE_TIMESTAMP: return decoder->timestamp_unit_ns ? decode_epochs : decode_timestamps;
+    default: return decode_all_slowly;
+    }
 }
 
 Status decoder_decode(Decoder *decoder, const Cells *cells, const uint32_t *records, uint32_t count,
                       Arena *scratch, Column *out, Error *error) {
-    Type type = decoder->field.type;
-    TRY(column_allocate(type_physical(type), count, scratch, out, error));
-    const Request request = {decoder, cells, records, count, scratch, out, error};
-    if (type_is_number(type)) return decode_numbers(&request);
-    switch (type.kind) {
-    case TYPE_BOOLEAN: return decode_with(&request, read_boolean);
-    case TYPE_VARCHAR: return decode_with(&request, read_text);
-    case TYPE_DATE: return decode_with(&request, read_date);
-    case TYPE_TIMESTAMP:
-        return decoder->timestamp_unit_ns ? decode_with(&request, read_epoch)
-                                          : decode_with(&request, read_timestamp);
-    default: return decode_all_slowly(&request);
-    }
+    TRY(column_allocate(type_physical(decoder->field.type), count, scratch, out, error));
+    return loop_for(decoder)(&(Request){decoder, cells, records, count, scratch, out, error});
 }

@@ -124,18 +124,8 @@ static Status fail_line(Bytes line, const JsonCursor *cursor, Error *error) {
 }
 
 static void add_records(JsonReader *json, uint32_t count) {
-    RecordReader *reader = &json->base;
-    uint32_t *firsts = reader->firsts + reader->count;
-    uint64_t *lines = reader->lines + reader->count;
-    const uint32_t width = json->record_bounds;
-    const uint32_t first = reader->count * width;
-    const uint64_t line = reader->line;
-    for (uint32_t at = 0; at < count; at++) {
-        firsts[at] = first + at * width;
-        lines[at] = line + at;
-    }
-    reader->count += count;
-    reader->line += count;
+    uint32_t width = json->record_bounds;
+    record_reader_add_lines(&json->base, count, json->base.count * width, width);
 }
 
 static void pass_line(RecordReader *reader, JsonRecords *records, const uint32_t *line_end) {

@@ -1,5 +1,5 @@
 /* No comparison runs far past the end of a line: a part holds a line feed only at its very end, so
- * the word that holds the line's own is the last to be compared. */
+ * comparing stops at the word that holds the line's own. */
 #include "format/json_shape.h"
 
 #include "base/integer.h"
@@ -12,8 +12,9 @@ typedef struct {
     uint64_t head_masks[HEAD_WORDS];
     size_t length;
     size_t mark_count;
-    size_t slot;
-    size_t text_offset;
+    size_t first_mark; /* its offset; every part has a key's quote or a line feed */
+    uint32_t slot;
+    uint32_t text_offset;
 } ShapePart;
 
 /* Where the matching of a record has got to. */
@@ -33,7 +34,10 @@ void json_shape_clear(JsonShape *shape) {
 }
 
 void json_shape_add(JsonShape *shape, Bytes text, uint32_t slot) {
-    ShapePart part = {.length = text.length, .slot = slot, .text_offset = shape->text.length};
+    ShapePart part = {.length = text.length,
+                      .first_mark = json_plain_length(text),
+                      .slot = slot,
+                      .text_offset = (uint32_t)shape->text.length};
     memcpy(part.head, text.data, min_size(text.length, HEAD_BYTES));
     memset(part.head_masks, 0xff, min_size(text.length, HEAD_BYTES));
     for (size_t at = 0; at < text.length; at++)
@@ -48,7 +52,8 @@ Status json_shape_status(const JsonShape *shape, Error *error) {
     return buffer_status(&shape->text, error);
 }
 
-static bool tail_matches(const JsonShape *shape, const ShapePart *part, const char *text) {
+static ALWAYS_INLINE bool tail_matches(const JsonShape *shape, const ShapePart *part,
+                                       const char *text) {
     const char *expected = shape->text.data + part->text_offset;
     for (size_t at = HEAD_BYTES; at < part->length; at += WORD_BYTES) {
         uint64_t difference = word_load(text + at) ^ word_load(expected + at);
@@ -60,29 +65,44 @@ static bool tail_matches(const JsonShape *shape, const ShapePart *part, const ch
 static ALWAYS_INLINE bool part_matches(const JsonShape *shape, const ShapePart *part,
                                        const char *text) {
     if ((word_load(text) & part->head_masks[0]) != part->head[0]) return false;
-    if (part->length <= WORD_BYTES) return true;
     if ((word_load(text + WORD_BYTES) & part->head_masks[1]) != part->head[1]) return false;
     return LIKELY(part->length <= HEAD_BYTES) || tail_matches(shape, part, text);
+}
+
+/* Whether one to eight bytes are digits, with at most one point, and that between two of them. */
+static ALWAYS_INLINE bool is_short_number(const char *text, size_t length) {
+    const uint64_t last_flag = UINT64_C(1) << 63;
+    uint64_t others = word_flag_non_digits(word_digits(word_load(text)))
+                      << 8 * (WORD_BYTES - length);
+    if (others == 0) return true;
+    size_t point = word_first_flag(others) + length - WORD_BYTES;
+    return text[point] == '.' && point > 0 && others != last_flag && (others & (others - 1)) == 0;
 }
 
 static ALWAYS_INLINE size_t skip_digits(const char *text, size_t at) {
     for (;; at += WORD_BYTES) {
         uint64_t others = word_flag_non_digits(word_digits(word_load(text + at)));
-        if (LIKELY(others)) return at + word_first_flag(others);
+        if (others) return at + word_first_flag(others);
     }
 }
 
-/* The end of the number at `at`, or 0 if there is none or it has an exponent. */
-static ALWAYS_INLINE size_t skip_plain_number(const char *text, size_t at) {
-    at += text[at] == '-';
-    size_t end = skip_digits(text, at);
-    if (UNLIKELY(end == at || (text[at] == '0' && end > at + 1))) return 0;
-    if (text[end] == '.') {
-        at = end + 1;
-        end = skip_digits(text, at);
-        if (UNLIKELY(end == at)) return 0;
+static ALWAYS_INLINE bool is_long_number(const char *text, size_t length) {
+    size_t point = skip_digits(text, 0);
+    if (point == 0) return false;
+    if (point == length) return true;
+    return text[point] == '.' && point + 1 < length && skip_digits(text, point + 1) == length;
+}
+
+/* Whether the text is a number without an exponent, or null. `length` may be any at all. */
+static ALWAYS_INLINE bool is_plain_scalar(const char *text, size_t length) {
+    if (UNLIKELY(text[0] < '1' || text[0] > '9')) {
+        if (length == strlen("null") && memcmp(text, "null", length) == 0) return true;
+        length -= text[0] == '-';
+        text += text[0] == '-';
+        if (text[0] == '0' && ascii_is_digit(text[1])) return false;
     }
-    return (text[end] | 0x20) == 'e' ? 0 : end;
+    return LIKELY(length - 1 < WORD_BYTES) ? is_short_number(text, length)
+                                           : is_long_number(text, length);
 }
 
 static NEVER_INLINE Position skip_any_value(const char *text, size_t length, Position from) {
@@ -95,47 +115,63 @@ static NEVER_INLINE Position skip_any_value(const char *text, size_t length, Pos
     return end;
 }
 
-static ALWAYS_INLINE Position skip_value(const JsonRecords *records, Position from) {
+/* A value's end is read off the marks and only then checked, so that the processor can work on all
+ * the values of a record at once. */
+static ALWAYS_INLINE Position skip_value(const JsonRecords *records, Position from,
+                                         const ShapePart *next, bool takes_any) {
     const char *text = records->text;
     if (text[from.at] == '"') {
-        size_t next = from.mark[1];
-        if (LIKELY(text[next] == '"')) return (Position){next + 1, from.mark + 2};
+        size_t closer = from.mark[1];
+        if (LIKELY(text[closer] == '"')) return (Position){closer + 1, from.mark + 2};
     } else {
-        size_t end = skip_plain_number(text, from.at);
-        if (LIKELY(end)) return (Position){end, from.mark};
+        size_t end = *from.mark - next->first_mark;
+        if (LIKELY(is_plain_scalar(text + from.at, end - from.at)))
+            return (Position){end, from.mark};
     }
-    return skip_any_value(text, *records->last_mark, from);
+    return takes_any ? skip_any_value(text, *records->last_mark, from) : (Position){0};
 }
 
 /* Returns the mark at the end of the next record, or NULL if it does not have the shape. */
 static ALWAYS_INLINE const uint32_t *match_record(const JsonShape *shape, const ShapePart *part,
                                                   const ShapePart *last_part,
-                                                  const JsonRecords *records) {
+                                                  const JsonRecords *records, bool takes_any) {
     const char *text = records->text;
     Position position = {(uint32_t)(*records->mark + 1), records->mark + 1};
     for (; part < last_part; part++) {
         if (UNLIKELY(!part_matches(shape, part, text + position.at))) return NULL;
         Position value = {position.at + part->length, position.mark + part->mark_count};
-        position = skip_value(records, value);
+        uint32_t *cell = records->bounds + part->slot;
+        cell[0] = (uint32_t)value.at - 1;
+        position = skip_value(records, value, part + 1, takes_any);
         if (UNLIKELY(!position.mark)) return NULL;
-        records->bounds[part->slot] = (uint32_t)value.at - 1;
-        records->bounds[part->slot + 1] = (uint32_t)position.at;
+        cell[1] = (uint32_t)position.at;
     }
     if (UNLIKELY(!part_matches(shape, part, text + position.at))) return NULL;
     return position.mark + part->mark_count - 1;
 }
 
-uint32_t json_shape_take(const JsonShape *shape, JsonRecords *records) {
+static ALWAYS_INLINE uint32_t take_records(const JsonShape *shape, JsonRecords *records,
+                                           bool takes_any) {
     const ShapePart *parts = (const void *)shape->parts.data;
     const ShapePart *last_part = parts + shape->parts.length / sizeof *parts - 1;
     JsonRecords rest = *records;
     uint32_t count = 0;
     for (; rest.mark < rest.last_mark && rest.bounds < rest.bounds_end; count++) {
         if (shape->has_gaps) json_records_clear_next(&rest);
-        const uint32_t *line_end = match_record(shape, parts, last_part, &rest);
+        const uint32_t *line_end = match_record(shape, parts, last_part, &rest, takes_any);
         if (!line_end) break;
         json_records_advance(&rest, line_end);
     }
     *records = rest;
     return count;
+}
+
+/* This copy of the loop makes no call, so all that it needs stays in registers. */
+static NEVER_INLINE uint32_t take_plain_records(const JsonShape *shape, JsonRecords *records) {
+    return take_records(shape, records, false);
+}
+
+uint32_t json_shape_take(const JsonShape *shape, JsonRecords *records) {
+    uint32_t count = take_plain_records(shape, records);
+    return count + take_records(shape, records, true);
 }

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t *out;
     bool is_csv;
     size_t single_lines_end;
+    size_t line_feed_count;
 
     /* What the last block passes on to the first byte of the next. */
     uint64_t inside_quotes; /* all ones or none */
@@ -85,9 +86,11 @@ static ALWAYS_INLINE void add_marks(Scan *scan, uint64_t bits, const BlockOps *o
 static ALWAYS_INLINE void scan_csv(Scan *scan, const BlockOps *ops) {
     for (; scan->at < scan->slice_end; scan->at += BLOCK_BYTES) {
         const char *block = scan->text + scan->at;
-        uint64_t ends = ops->equal(block, ',') | ops->equal(block, '\n');
+        uint64_t line_feeds = ops->equal(block, '\n');
+        uint64_t ends = ops->equal(block, ',') | line_feeds;
         uint64_t quotes = ops->equal(block, '"');
         scan->non_ascii |= ops->non_ascii(block);
+        scan->line_feed_count += (size_t)count_ones(line_feeds);
         if (quotes | scan->inside_quotes | scan->after_closer)
             ends = follow_quotes(scan, ends, quotes, ops);
         scan->after_field = ends >> 63;
@@ -159,6 +162,7 @@ static Status scan_text(Marks *marks, Scan *scan, Bytes text, Error *error) {
         scan_slice(scan, marks->simd);
         marks->count = (size_t)(scan->out - marks->positions);
     }
+    marks->line_feed_count = scan->line_feed_count;
     marks->has_non_ascii = scan->non_ascii != 0;
     marks->has_escapes = scan->escapes != 0;
     marks->has_quoted_line_feeds = scan->quoted_line_feeds != 0;

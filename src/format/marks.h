@@ -24,7 +24,8 @@ typedef struct {
     size_t count; /* the last mark is always the end of a record */
     size_t capacity;
 
-    /* These may be true needlessly. */
+    /* These may err on the high side. */
+    size_t line_feed_count; /* in CSV */
     bool has_non_ascii;
     bool has_escapes; /* backslashes in JSON, doubled quotes in CSV */
     bool has_quoted_line_feeds;

@@ -8,11 +8,11 @@
 #include "value/powers.h"
 #include "value/word.h"
 
-/* Takes a minus sign off the front, without a branch. */
+/* Takes a minus sign off the front. */
 static ALWAYS_INLINE bool quick_sign(Bytes *text) {
-    bool is_negative = text->data[0] == '-';
-    *text = (Bytes){text->data + is_negative, text->length - is_negative};
-    return is_negative;
+    if (LIKELY(text->data[0] != '-')) return false;
+    *text = (Bytes){text->data + 1, text->length - 1};
+    return true;
 }
 
 /* One to eight bytes as digits, moved to the end of the word so that zeros lead. */
@@ -96,7 +96,7 @@ static ALWAYS_INLINE bool quick_fixed_point(Bytes text, FixedPoint *out) {
 
 /* Offsets into YYYY-MM-DD HH:MM:SS.ffffff */
 enum { AT_DATE_END = 10, AT_HOUR = 11, AT_MINUTE_END = 16, AT_POINT = 19, AT_FRACTION = 20 };
-enum { FRACTION_DIGITS = 6, ZONE_BYTES = 6 };
+enum { AT_FRACTION_END = 26, ZONE_BYTES = 6 };
 
 /* The last date and minute that were read, as text and as values. */
 typedef struct {
@@ -124,9 +124,8 @@ static ALWAYS_INLINE bool has_last_date(const LastMinute *last, const char *text
     return word_load(text) == last->text[0] && (day_difference & word_mask(2)) == 0;
 }
 
-static ALWAYS_INLINE bool quick_minute(LastMinute *last, const char *text) {
+static NEVER_INLINE bool quick_new_minute(LastMinute *last, const char *text) {
     LastMinute next = {{word_load(text), word_load(text + WORD_BYTES)}, last->date_us, 0};
-    if (LIKELY(next.text[0] == last->text[0] && next.text[1] == last->text[1])) return true;
     if (text[AT_DATE_END] != ' ' && text[AT_DATE_END] != 'T') return false;
     if (!quick_hours_minutes(text + AT_HOUR, &next.minute_us)) return false;
     if (!has_last_date(last, text)) {
@@ -139,8 +138,14 @@ static ALWAYS_INLINE bool quick_minute(LastMinute *last, const char *text) {
     return true;
 }
 
+static ALWAYS_INLINE bool quick_minute(LastMinute *last, const char *text) {
+    bool is_same =
+        word_load(text) == last->text[0] && word_load(text + WORD_BYTES) == last->text[1];
+    return LIKELY(is_same) || quick_new_minute(last, text);
+}
+
 /* Reads :SS.ffffff as one number of eight digits, which counts microseconds. The timestamp has no
- * zone, and is AT_POINT to AT_FRACTION + FRACTION_DIGITS bytes long. */
+ * zone, and is AT_POINT to AT_FRACTION_END bytes long. */
 static ALWAYS_INLINE bool quick_seconds(Bytes text, int64_t *out_us) {
     uint64_t seconds = word_load(text.data + AT_MINUTE_END + 1) & word_mask(2);
     uint64_t digits = word_digits(seconds | word_load(text.data + AT_FRACTION) << 16);
@@ -155,15 +160,19 @@ static ALWAYS_INLINE bool quick_seconds(Bytes text, int64_t *out_us) {
            *out_us < US_PER_MINUTE;
 }
 
-/* Takes `Z` or ±HH:MM off the end, if either is there. */
-static ALWAYS_INLINE bool quick_zone(Bytes *text, int64_t *ahead_us) {
-    *ahead_us = 0;
-    if (text->data[text->length - 1] == 'Z') {
-        text->length--;
-        return true;
-    }
-    if (text->length < AT_POINT + ZONE_BYTES) return true;
+/* Without a zone. */
+static ALWAYS_INLINE bool quick_local_time(Bytes text, LastMinute *last, int64_t *out_us) {
+    int64_t seconds_us;
+    if (text.length - AT_POINT > AT_FRACTION_END - AT_POINT) return false;
+    if (!quick_seconds(text, &seconds_us) || !quick_minute(last, text.data)) return false;
+    *out_us = last->minute_us + seconds_us;
+    return true;
+}
+
+/* Takes ±HH:MM off the end, if it is there. */
+static ALWAYS_INLINE bool quick_offset(Bytes *text, int64_t *ahead_us) {
     const char *zone = text->data + text->length - ZONE_BYTES;
+    *ahead_us = 0;
     if (*zone != '+' && *zone != '-') return true;
     text->length -= ZONE_BYTES;
     if (!quick_hours_minutes(zone + 1, ahead_us)) return false;
@@ -174,20 +183,22 @@ static ALWAYS_INLINE bool quick_zone(Bytes *text, int64_t *ahead_us) {
 /* With `may_cut`, digits finer than a microsecond need not be zeros. */
 static ALWAYS_INLINE bool quick_timestamp(Bytes text, LastMinute *last, bool may_cut,
                                           int64_t *out_us) {
-    const size_t full_length = AT_FRACTION + FRACTION_DIGITS;
-    int64_t ahead_us;
-    int64_t seconds_us;
-    if (text.length < AT_POINT || !quick_zone(&text, &ahead_us) || text.length < AT_POINT)
-        return false;
-    if (UNLIKELY(text.length > full_length)) {
+    if (text.length < AT_POINT) return false;
+    bool is_utc = text.data[text.length - 1] == 'Z';
+    text.length -= is_utc;
+    if (LIKELY(quick_local_time(text, last, out_us))) return true;
+
+    int64_t ahead_us = 0;
+    if (!is_utc && !quick_offset(&text, &ahead_us)) return false;
+    if (text.length > AT_FRACTION_END) {
         uint64_t finer;
-        Bytes rest = {text.data + full_length, text.length - full_length};
+        Bytes rest = {text.data + AT_FRACTION_END, text.length - AT_FRACTION_END};
         if (!quick_digits(rest, &finer) || (finer != 0 && !may_cut)) return false;
-        text.length = full_length;
+        text.length = AT_FRACTION_END;
     }
-    if (!quick_seconds(text, &seconds_us) || !quick_minute(last, text.data)) return false;
-    *out_us = last->minute_us + seconds_us - ahead_us;
-    return ahead_us == 0 || timestamp_in_range(*out_us);
+    if (!quick_local_time(text, last, out_us)) return false;
+    *out_us -= ahead_us;
+    return timestamp_in_range(*out_us);
 }
 
 static ALWAYS_INLINE bool quick_date(Bytes text, LastMinute *last, int64_t *out_us) {

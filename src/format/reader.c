@@ -83,6 +83,18 @@ Status record_reader_next(RecordReader *reader, uint32_t max_count, uint32_t *co
     return STATUS_OK;
 }
 
+void record_reader_add_lines(RecordReader *reader, uint32_t count, uint32_t first, uint32_t width) {
+    uint32_t *firsts = reader->firsts + reader->count;
+    uint64_t *lines = reader->lines + reader->count;
+    const uint64_t line = reader->line;
+    for (uint32_t at = 0; at < count; at++) {
+        firsts[at] = first + at * width;
+        lines[at] = line + at;
+    }
+    reader->count += count;
+    reader->line += count;
+}
+
 void record_reader_reject(RecordReader *reader, Bytes text) {
     reader->bad_record = text;
     reader->lines[0] = reader->line;
@@ -95,6 +107,7 @@ Cells record_reader_cells_at(const RecordReader *reader, uint32_t bound) {
         .text = reader->chunk.data,
         .bounds = reader->bounds + bound,
         .firsts = reader->firsts,
+        .simd = reader->options.simd,
         .is_json = !is_csv,
         .ends_line = is_csv && bound + 1 == reader->last_bound,
         .is_plain = !reader->marks.has_escapes && !reader->marks.has_non_ascii,

@@ -44,6 +44,9 @@ struct RecordReader {
     Bytes bad_record;
 };
 
+/* Adds records of one line and `width` bounds each, from bound number `first` on. */
+void record_reader_add_lines(RecordReader *reader, uint32_t count, uint32_t first, uint32_t width);
+
 /* Makes `text`, which ends before a line feed, the only record, and a bad one. */
 void record_reader_reject(RecordReader *reader, Bytes text);
 

@@ -151,6 +151,7 @@ static void any_allocation_may_fail(void **state) {
         assert_int_equal(status, STATUS_OK);
         assert_true(allowed >= 0);
     }
+    fixture->memory.context = NULL;
 }
 
 int main(void) {

@@ -2,8 +2,11 @@
  */
 #include "../harness.h"
 
+#include <stdio.h>
+
 #include "format/decoder.h"
 #include "format/marks.h"
+#include "value/parse.h"
 #include "value/print.h"
 
 enum { MAX_CELL_BYTES = 64 };
@@ -33,7 +36,7 @@ static Outcome decode_after(const char *earlier, const char *cell, bool is_json,
     uint32_t comma = (uint32_t)strlen(earlier);
     const uint32_t bounds[] = {UINT32_MAX, comma, comma + 1 + (uint32_t)strlen(cell)};
     const uint32_t records[] = {0, 1};
-    Cells cells = {text, bounds, records, .is_json = is_json};
+    Cells cells = {text, bounds, records, .is_json = is_json, .simd = cpu_simd_level()};
 
     Memory memory = memory_root(NULL, NULL);
     Arena scratch = arena_in(&memory);
@@ -153,6 +156,7 @@ static void quick_readers_agree_with_the_careful_one(void **state) {
         {type_of(TYPE_BOOLEAN), "false"},
         {type_of(TYPE_INT), "-2147483647"},
         {type_of(TYPE_BIGINT), "9223372036854775807"},
+        {type_of(TYPE_BIGINT), "-1007"},
         {type_of(TYPE_DOUBLE), "-100.97"},
         {type_of(TYPE_DOUBLE), "74.93588199999998123"},
         {type_decimal(6, 2), "-9999.99"},
@@ -181,6 +185,40 @@ static void quick_readers_agree_with_the_careful_one(void **state) {
     }
 }
 
+/* A long batch, so that the vector loops have whole vectors to work on. */
+static void short_numbers_are_the_same_at_every_level(void **state) {
+    (void)state;
+    enum { COUNT = 1000 };
+    static char text[COUNT * MAX_CELL_BYTES];
+    uint32_t bounds[COUNT + 1] = {UINT32_MAX};
+    uint32_t records[COUNT];
+    double expected[COUNT];
+    Random random = {0};
+    for (uint32_t at = 0; at < COUNT; at++) {
+        char *cell = text + (bounds[at] + 1);
+        int digits = (int)random_below(&random, 2000000) - 1000000;
+        int length = snprintf(cell, MAX_CELL_BYTES, "%.*f,", (int)(at % 4), digits / 1000.0);
+        bounds[at + 1] = bounds[at] + (uint32_t)length;
+        records[at] = at;
+        assert_int_equal(parse_double((Bytes){cell, (size_t)length - 1}, &expected[at]), PARSE_OK);
+    }
+
+    Memory memory = memory_root(NULL, NULL);
+    Arena scratch = arena_in(&memory);
+    SimdLevel best = cpu_simd_level();
+    SimdLevel levels[] = {SIMD_PORTABLE, best == SIMD_AVX512 ? SIMD_AVX2 : best, best};
+    for (size_t at = 0; at < LENGTH(levels); at++) {
+        Cells cells = {text, bounds, records, .simd = levels[at]};
+        Decoder decoder = decoder_for(type_of(TYPE_DOUBLE));
+        Column column;
+        Error error;
+        assert_int_equal(
+            decoder_decode(&decoder, &cells, records, COUNT, &scratch, &column, &error), STATUS_OK);
+        assert_memory_equal(column.values, expected, sizeof expected);
+    }
+    arena_release(&scratch);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(csv_tells_null_from_empty_text),
@@ -189,6 +227,7 @@ int main(void) {
         cmocka_unit_test(lost_digits_are_noted),
         cmocka_unit_test(an_inferred_type_can_be_disproved),
         cmocka_unit_test(quick_readers_agree_with_the_careful_one),
+        cmocka_unit_test(short_numbers_are_the_same_at_every_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
