@@ -87,8 +87,14 @@ static Status grow_part(HashIndex *index, uint32_t hash, Error *error) {
     return STATUS_OK;
 }
 
+/* A small part is kept sparser, where that costs little, so that more keys lie in their first slot.
+ */
+static bool is_full(const IndexPart *part) {
+    return part->count > part->mask / (part->mask < SPLIT_AT_SLOTS - 1 ? 4 : 2);
+}
+
 Status hash_index_insert(HashIndex *index, uint32_t hash, uint32_t entry, Error *error) {
-    while (hash_index_part(index, hash)->count > hash_index_part(index, hash)->mask / 2)
+    while (is_full(hash_index_part(index, hash)))
         TRY(grow_part(index, hash, error));
     part_put(hash_index_part(index, hash), (IndexSlot){hash, entry + 1});
     return STATUS_OK;

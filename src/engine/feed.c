@@ -28,12 +28,16 @@ static const OperatorClass head_class = {.size_bytes = sizeof(Head), .push = hea
 
 static Status load_field(FieldLoader *loader, uint32_t field, const Tick *ticks, uint32_t count,
                          Arena *scratch, Column *out, Error *error) {
-    Source *source = ((Feed *)loader)->source;
-    uint32_t *records = arena_allocate(scratch, count, sizeof *records);
-    if (!records) return fail_memory(error);
-    for (uint32_t row = 0; row < count; row++)
-        records[row] = tick_event(ticks[row]);
-    return source->class->decode(source, field, records, count, scratch, out, error);
+    const Feed *feed = (Feed *)loader;
+    const uint32_t *records = feed->record_numbers + tick_event(ticks[0]);
+    if (tick_event(ticks[count - 1]) - tick_event(ticks[0]) != count - 1) {
+        uint32_t *remaining = arena_allocate(scratch, count, sizeof *remaining);
+        if (!remaining) return fail_memory(error);
+        for (uint32_t row = 0; row < count; row++)
+            remaining[row] = tick_event(ticks[row]);
+        records = remaining;
+    }
+    return feed->source->class->decode(feed->source, field, records, count, scratch, out, error);
 }
 
 static Status feed_new(Engine *engine, const Relation *relation, Feed **out) {
@@ -229,17 +233,30 @@ static Step begin_step(const Feed *feed) {
     return engine_begin_step(feed->engine, !feed->engine->call.reads_endless_input);
 }
 
+/* Makes the lists of numbers and ticks, which every step shares, long enough for `count`. */
+static Status number_records(Feed *feed, uint32_t count, Error *error) {
+    if (count <= feed->numbered_count) return STATUS_OK;
+    count = max_u32(count, 2 * feed->numbered_count);
+    uint32_t *numbers = arena_allocate(&feed->arena, count, sizeof *numbers);
+    Tick *ticks = arena_allocate(&feed->arena, count, sizeof *ticks);
+    if (!numbers || !ticks) return fail_memory(error);
+    for (uint32_t record = 0; record < count; record++) {
+        numbers[record] = record;
+        ticks[record] = tick_of_event(record);
+    }
+    feed->record_numbers = numbers;
+    feed->record_ticks = ticks;
+    feed->numbered_count = count;
+    return STATUS_OK;
+}
+
 static void deliver_records(Feed *feed, Step *step) {
     uint32_t count = feed->read.count;
-    Tick *ticks = arena_allocate(step->scratch, count, sizeof *ticks);
-    if (!ticks) {
-        (void)fail_memory(step->error);
+    if (number_records(feed, count, step->error) != STATUS_OK) {
         graph_fail(feed->head, 0, step->error);
         return;
     }
-    for (uint32_t record = 0; record < count; record++)
-        ticks[record] = tick_of_event(record);
-    Batch rows = {count, feed->width, feed->undecoded, ticks, .loader = &feed->loader};
+    Batch rows = {count, feed->width, feed->undecoded, feed->record_ticks, .loader = &feed->loader};
     feed->engine->call.event_count += count;
     operator_emit(feed->head, &rows, step);
 }

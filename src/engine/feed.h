@@ -17,6 +17,9 @@ struct Feed {
     const char *pipe; /* its path, if it is one: it is kept even while nothing reads it */
     FileColumns pipe_columns;
     Column *undecoded;
+    const uint32_t *record_numbers;
+    const Tick *record_ticks;
+    uint32_t numbered_count;
     ReadResult read; /* what the source last gave */
     Error fault;     /* if that was a bad record */
     bool is_finite;

@@ -32,7 +32,8 @@ static Status watermark_init(Operator *base, Error *error) {
 static Status separate_ticks(Watermark *self, Batch *rows, Step *step) {
     const Tick *ticks = rows->ticks;
     bool are_separate = tick_after(&self->ticks, ticks[0], step) == ticks[0];
-    for (uint32_t row = 1; row < rows->count; row++)
+    bool are_events = rows->loader != NULL; /* undecoded rows come straight from a source */
+    for (uint32_t row = 1; row < rows->count && !are_events; row++)
         are_separate &= ticks[row - 1] < ticks[row];
     if (are_separate) {
         self->ticks.last = ticks[rows->count - 1];
@@ -60,14 +61,16 @@ static uint32_t make_moves(const Watermark *self, const Batch *rows, uint32_t fi
     const WatermarkPlan *plan = &self->base.plan->watermark;
     const int64_t *times = rows->columns[plan->column].values;
     const int64_t ahead = reach(self);
+    const bool drops_late = plan->drops_late;
+    const uint32_t row_count = rows->count;
     int64_t watermark = self->horizon.watermark;
     int64_t moves_past = saturating_add(watermark, plan->lag);
     if (self->is_idle) moves_past = INT64_MIN; /* the first event says that the source is back */
     uint32_t count = 0;
     uint32_t row = first;
-    for (; row < rows->count; row++) {
+    for (; row < row_count; row++) {
         int64_t time = times[row];
-        if (UNLIKELY(time < watermark) && plan->drops_late) break;
+        if (UNLIKELY(drops_late && time < watermark)) break;
         if (time <= moves_past) continue;
         if (watermark != INT64_MIN && ahead != INT64_MAX && time > saturating_add(watermark, ahead))
             break;

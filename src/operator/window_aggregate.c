@@ -119,12 +119,11 @@ static Status find_groups(WindowAggregate *self, Input *input, uint32_t first, u
 /* The first row from `row` on whose windows have all closed, or else `last`. */
 static uint32_t next_late_row(const WindowAggregate *self, const Input *input, uint32_t row,
                               uint32_t last) {
-    for (; row < last; row++) {
-        int64_t slice = input->slices[row];
-        if (UNLIKELY(slice < self->closed_until) &&
-            window_last_end(&self->shape, slice) <= self->closed_until)
+    const int64_t closed_until = self->closed_until;
+    for (const int64_t *slices = input->slices; row < last; row++)
+        if (UNLIKELY(slices[row] < closed_until) &&
+            window_last_end(&self->shape, slices[row]) <= closed_until)
             break;
-    }
     return row;
 }
 

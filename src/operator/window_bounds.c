@@ -15,21 +15,20 @@ Status find_slices(const Operator *self, const WindowShape *shape, const Batch *
     if (rows->count == 0) return STATUS_OK;
     const int64_t *times = rows->columns[time_column].values;
     int64_t *slices = out->values;
-    int64_t slice = window_slice(shape, times[0]);
+    const uint64_t length = (uint64_t)shape->step;
     int64_t least_checked = INT64_MAX;
     int64_t greatest_checked = INT64_MIN;
-    for (uint32_t row = 0; row < rows->count; row++) {
-        /* Neighbours mostly share a slice, which saves the division. */
-        bool is_same =
-            times[row] >= slice && (uint64_t)times[row] - (uint64_t)slice < (uint64_t)shape->step;
-        if (UNLIKELY(!is_same)) slice = window_slice(shape, times[row]);
-        if (UNLIKELY(slice < least_checked || slice > greatest_checked)) {
+    for (uint32_t row = 0, count = rows->count; row < count;) {
+        int64_t slice = window_slice(shape, times[row]);
+        if (slice < least_checked || slice > greatest_checked) {
             if (!window_slice_fits(shape, slice))
                 return fail_window_range(self, time_column, row, step->error);
             least_checked = min_i64(least_checked, slice);
             greatest_checked = max_i64(greatest_checked, slice);
         }
-        slices[row] = slice;
+        do /* neighbours mostly share a slice, which saves the division */
+            slices[row++] = slice;
+        while (row < count && (uint64_t)times[row] - (uint64_t)slice < length);
     }
     return STATUS_OK;
 }

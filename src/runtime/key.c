@@ -57,9 +57,8 @@ static ALWAYS_INLINE void load_words(const void *values, uint32_t row, Physical 
 }
 
 /* Returns whether it met a long text. */
-static ALWAYS_INLINE bool encode_as(Encoding work, Physical physical) {
+static ALWAYS_INLINE bool encode_rows(Encoding work, Physical physical, const uint8_t *nulls) {
     const void *values = work.column->values;
-    const uint8_t *nulls = work.column->nulls;
     bool has_long_text = false;
     for (uint32_t row = 0; row < work.count; row++) {
         uint64_t hash = work.hashes[row];
@@ -83,7 +82,12 @@ static ALWAYS_INLINE bool encode_as(Encoding work, Physical physical) {
     return has_long_text;
 }
 
-static bool encode(Encoding work) {
+static ALWAYS_INLINE bool encode_as(Encoding work, Physical physical) {
+    const uint8_t *nulls = work.column->nulls;
+    return nulls ? encode_rows(work, physical, nulls) : encode_rows(work, physical, NULL);
+}
+
+static NEVER_INLINE bool encode(Encoding work) {
     switch (work.column->physical) {
     case PHYSICAL_BOOL: return encode_as(work, PHYSICAL_BOOL);
     case PHYSICAL_I64: return encode_as(work, PHYSICAL_I64);

@@ -4,8 +4,8 @@
 
 enum {
     PAGE_ENTRIES = 64,
-    PREFETCH_ROWS = 8,
-    PREFETCH_FROM_ENTRIES = 8192, /* a smaller table stays in the cache */
+    PROBE_ROWS = 128,
+    PREFETCH_FROM_ENTRIES = 16384, /* a smaller table stays in the cache */
 };
 
 static const uint64_t free_ordinal = UINT64_MAX;
@@ -138,15 +138,14 @@ static ALWAYS_INLINE KeyEntry *find(const KeyTable *table, const uint64_t *key, 
     return NULL;
 }
 
-/* Fetches one row's slot, and the entry that an earlier row's slot, fetched by now, leads to. */
-static ALWAYS_INLINE void prefetch_ahead(const KeyTable *table, const uint32_t *hashes) {
-    uint32_t far = hashes[2 * PREFETCH_ROWS];
-    const IndexPart *part = hash_index_part(&table->index, far);
-    prefetch(&part->slots[far & part->mask]);
-    uint32_t near = hashes[PREFETCH_ROWS];
-    part = hash_index_part(&table->index, near);
-    IndexSlot slot = part->slots[near & part->mask];
-    if (slot.entry) prefetch(key_of(table, entry_at(table, slot.entry - 1)));
+static ALWAYS_INLINE const IndexSlot *home_slot(const KeyTable *table, uint32_t hash) {
+    const IndexPart *part = hash_index_part(&table->index, hash);
+    return &part->slots[hash & part->mask];
+}
+
+/* The entry that a slot names. An empty slot gives the first, so that no branch is needed. */
+static ALWAYS_INLINE KeyEntry *entry_in(const KeyTable *table, IndexSlot slot) {
+    return entry_at(table, slot.entry - (slot.entry != 0));
 }
 
 typedef struct {
@@ -157,18 +156,56 @@ typedef struct {
     KeyEntry **entries;
 } Probe;
 
+static void prefetch_rows(const KeyTable *table, Probe probe) {
+    const uint32_t *hashes = probe.keys->hashes;
+    for (uint32_t row = probe.first; row < probe.last; row++)
+        prefetch(home_slot(table, hashes[row]));
+    for (uint32_t row = probe.first; row < probe.last; row++)
+        prefetch(key_of(table, entry_in(table, *home_slot(table, hashes[row]))));
+}
+
+/* Tries the first slot of each row, where most keys are, and lists the rows that are not there.
+ * Which those are cannot be predicted, so it takes no branch on it. */
+static ALWAYS_INLINE uint32_t try_home_slots(const KeyTable *table, Probe probe,
+                                             uint32_t word_count, uint32_t *restrict missed) {
+    const KeyTable view = *table; /* which the stores below cannot change */
+    const uint32_t *hashes = probe.keys->hashes;
+    const uint64_t *words = probe.keys->words;
+    uint32_t count = 0;
+    for (uint32_t row = probe.first; row < probe.last; row++) {
+        IndexSlot slot = *home_slot(&view, hashes[row]);
+        KeyEntry *entry = entry_in(&view, slot);
+        const uint64_t *key = words + (size_t)row * word_count;
+        probe.entries[row] = entry;
+        missed[count] = row;
+        count += (slot.entry == 0) | !matches(&view, key_of(&view, entry), key, word_count);
+    }
+    return count;
+}
+
+static ALWAYS_INLINE Status probe_row(KeyTable *table, Probe probe, uint32_t row,
+                                      uint32_t word_count, Error *error) {
+    const uint64_t *key = probe.keys->words + (size_t)row * table->layout.word_count;
+    uint32_t hash = probe.keys->hashes[row];
+    probe.entries[row] = find(table, key, hash, word_count);
+    if (LIKELY(probe.entries[row])) return STATUS_OK;
+    return add_entry(table, key, hash, probe.first_ordinal + row, &probe.entries[row], error);
+}
+
 static ALWAYS_INLINE Status probe_rows(KeyTable *table, Probe probe, uint32_t word_count,
                                        Error *error) {
-    const uint32_t *hashes = probe.keys->hashes;
-    const size_t stride = table->layout.word_count;
-    const bool prefetches = table->count >= PREFETCH_FROM_ENTRIES;
-    for (uint32_t row = probe.first; row < probe.last; row++) {
-        if (prefetches && row + 2 * PREFETCH_ROWS < probe.last) prefetch_ahead(table, hashes + row);
-        const uint64_t *key = probe.keys->words + row * stride;
-        probe.entries[row] = find(table, key, hashes[row], word_count);
-        if (UNLIKELY(!probe.entries[row]))
-            TRY(add_entry(table, key, hashes[row], probe.first_ordinal + row, &probe.entries[row],
-                          error));
+    for (uint32_t end = probe.last; probe.first < end; probe.first = probe.last) {
+        probe.last = min_u32(probe.first + PROBE_ROWS, end);
+        if (table->count >= PREFETCH_FROM_ENTRIES) prefetch_rows(table, probe);
+        if (word_count == 0 || table->used == 0) {
+            for (uint32_t row = probe.first; row < probe.last; row++)
+                TRY(probe_row(table, probe, row, word_count, error));
+            continue;
+        }
+        uint32_t missed[PROBE_ROWS];
+        uint32_t missed_count = try_home_slots(table, probe, word_count, missed);
+        for (uint32_t index = 0; index < missed_count; index++)
+            TRY(probe_row(table, probe, missed[index], word_count, error));
     }
     return STATUS_OK;
 }
