@@ -192,6 +192,7 @@ static ALWAYS_INLINE Rules rules_for(const Request *request, LastMinute *last_mi
         .decimal_bound = decimal_power_of_ten(type.precision),
         .unit_ns = decoder->timestamp_unit_ns,
         .last_minute = last_minute,
+        .last_cell = bytes_of(""),
     };
 }
 

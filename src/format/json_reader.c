@@ -45,7 +45,7 @@ static void stop_learning(Walk *walk) {
 
 static void learn_value(Walk *walk, Bytes value, uint32_t slot) {
     Bytes before = {walk->part, (size_t)(value.data - walk->part)};
-    json_shape_add(&walk->reader->shape, before, slot);
+    json_shape_add(&walk->reader->shape, before, slot, cell_is_quoted(value));
     walk->part = value.data + value.length;
     if (++walk->value_count > MAX_SHAPE_VALUES) stop_learning(walk);
 }
@@ -107,7 +107,7 @@ static bool walk_line(Walk *walk) {
 static void finish_learning(Walk *walk) {
     JsonReader *reader = walk->reader;
     Bytes rest = {walk->part, (size_t)(walk->cursor.end + 1 - walk->part)};
-    json_shape_add(&reader->shape, rest, SLOT_UNWANTED);
+    json_shape_add(&reader->shape, rest, SLOT_UNWANTED, false);
     reader->shape.has_gaps = false;
     for (uint32_t slot = SLOT_FIRST_WANTED; slot < reader->record_bounds; slot += 2)
         if ((uint32_t)(walk->bounds[slot] + 1) == walk->bounds[slot + 1])

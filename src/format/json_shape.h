@@ -19,9 +19,10 @@ enum {
 };
 
 typedef struct {
-    Buffer parts;  /* of ShapePart; empty while no shape is known */
-    Buffer text;   /* of all the parts, each padded to whole words */
-    bool has_gaps; /* some wanted slot gets no value */
+    Buffer parts;      /* of ShapePart; empty while no shape is known */
+    Buffer text;       /* of all the parts, each padded to whole words */
+    bool has_gaps;     /* some wanted slot gets no value */
+    size_t mark_count; /* of a record whose values are scalars of the same kinds, with no escape */
 } JsonShape;
 
 /* Records being taken from a chunk. */
@@ -45,7 +46,7 @@ static inline bool json_shape_is_known(const JsonShape *shape) { return shape->p
 
 /* Adds the text that comes before a value, and the value's slot. The last part, which ends in the
  * line feed, has no value. Running out of memory shows in json_shape_status(). */
-void json_shape_add(JsonShape *shape, Bytes text, uint32_t slot);
+void json_shape_add(JsonShape *shape, Bytes text, uint32_t slot, bool precedes_string);
 MUST_USE Status json_shape_status(const JsonShape *shape, Error *error);
 
 /* Takes records for as long as they have the shape, which is known, and returns how many. */

@@ -45,34 +45,37 @@ static void keys_match_in_exact_case_first(void **state) {
                 "1: 1|2\n2: 3|\n3: 6|\n");
 }
 
-/* Records of one shape with all kinds of values, a few of them damaged. */
-static void make_random_line(Random *random, const char *const *parts, Buffer *line) {
+/* A record of the given shape. Once in `calm` times a value is of another kind than usual, or the
+ * line is damaged. */
+static void make_random_line(Random *random, const char *const *parts, size_t calm, Buffer *line) {
     static const char *const values[] = {
         "0",
         "-12",
         "3.25",
         "123456789.123456789",
-        "1e5",
         "null",
         "true",
         "\"\"",
         "\"x\"",
         "\"é\"",
+        "\"some text\"",
+        "1e5",
         "\"q\\\"\\n\"",
         "[1,{\"v\":\"]\"}]",
         "{\"b\":7}",
-        "1",
-        "2",
-        "\"text\"",
     };
+    enum { BARE_VALUES = 6, PLAIN_STRINGS = 4 };
     static const char damage[] = "\"\\{}[],: \t0.-ex";
     buffer_clear(line);
-    for (; parts[1]; parts++) {
+    for (bool is_bare = true; parts[1]; parts++, is_bare = !is_bare) {
+        size_t value = is_bare ? random_below(random, BARE_VALUES)
+                               : BARE_VALUES + random_below(random, PLAIN_STRINGS);
+        if (random_below(random, calm) == 0) value = random_below(random, LENGTH(values));
         buffer_append_string(line, parts[0]);
-        buffer_append_string(line, values[random_below(random, LENGTH(values))]);
+        buffer_append_string(line, values[value]);
     }
     buffer_append_string(line, parts[0]);
-    if (random_below(random, 4) == 0)
+    if (random_below(random, calm) == 0)
         line->data[random_below(random, line->length)] =
             damage[random_below(random, sizeof damage - 1)];
     buffer_append_char(line, '\n');
@@ -98,18 +101,19 @@ static void shapes_agree_with_the_careful_walk(void **state) {
     };
     Memory memory = memory_root(NULL, NULL);
     Buffer line = buffer_in(&memory);
-    for (uint64_t seed = 0; seed < 300; seed++) {
+    for (uint64_t seed = 0; seed < 600; seed++) {
         Random random = {.seed = seed};
+        size_t calm = 2 + random_below(&random, 40);
         Buffer text = buffer_in(&memory);
         Buffer expected = buffer_in(&memory);
-        for (size_t count = 0; count < 120; count++) {
-            size_t shape = seed + count / 50 + (random_below(&random, 20) == 0);
-            make_random_line(&random, shapes[shape % LENGTH(shapes)], &line);
+        for (size_t count = 0; count < 200; count++) {
+            size_t shape = seed + count / 120 + (random_below(&random, 5 * calm) == 0);
+            make_random_line(&random, shapes[shape % LENGTH(shapes)], calm, &line);
             buffer_append(&text, line.data, line.length);
             transcribe_alone(buffer_bytes(&line), count, &expected);
         }
         Reading reading = reading_of(FORMAT_JSONL, names, LENGTH(names));
-        reading.piece_bytes = random_below(&random, 1000);
+        reading.piece_bytes = random_below(&random, 5000);
         assert_at_every_level(reading, buffer_bytes(&text), buffer_bytes(&expected));
         buffer_release(&text);
         buffer_release(&expected);
