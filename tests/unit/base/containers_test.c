@@ -1,0 +1,139 @@
+/* The heap, the sort, the ordered set and the hash index, each against a plain array. */
+#include "../harness.h"
+
+#include "base/hash_index.h"
+#include "base/heap.h"
+#include "base/ordered_set.h"
+#include "base/size.h"
+#include "base/sort.h"
+
+enum { ITEMS = 5000 };
+
+static void heap_yields_by_key_and_then_order(void **state) {
+    (void)state;
+    Memory memory = memory_root(NULL, NULL);
+    Heap heap = heap_in(&memory);
+    Random random = {.seed = 1};
+    Error error;
+    for (uint64_t order = 0; order < ITEMS; order++) {
+        assert_int_equal(heap_reserve(&heap, heap.count + 1, &error), STATUS_OK);
+        heap_push(&heap, (HeapEntry){(int64_t)random_below(&random, 100) - 50, order, NULL});
+    }
+    HeapEntry last = heap_pop(&heap);
+    for (size_t popped = 1; popped < ITEMS; popped++) {
+        HeapEntry next = heap_pop(&heap);
+        assert_true(last.key < next.key || (last.key == next.key && last.order < next.order));
+        last = next;
+    }
+    assert_int_equal(heap_least_key(&heap), INT64_MAX);
+    heap_release(&heap);
+    assert_int_equal(memory.used_bytes, 0);
+}
+
+static void sort_is_stable_at_every_length(void **state) {
+    (void)state;
+    Memory memory = memory_root(NULL, NULL);
+    Arena scratch = arena_in(&memory);
+    Random random = {.seed = 2};
+    Error error;
+    SortEntry entries[100];
+    for (size_t count = 0; count <= LENGTH(entries); count++) {
+        size_t index_total = 0;
+        for (size_t index = 0; index < count; index++)
+            entries[index] = (SortEntry){random_below(&random, 8), .index = index};
+        assert_int_equal(sort_entries(entries, count, NULL, NULL, &scratch, &error), STATUS_OK);
+        for (size_t at = 0; at < count; at++) {
+            index_total += entries[at].index;
+            if (at == 0 || entries[at - 1].key < entries[at].key) continue;
+            assert_int_equal(entries[at - 1].key, entries[at].key);
+            assert_true(entries[at - 1].index < entries[at].index);
+        }
+        assert_int_equal(2 * index_total + count, count * count);
+    }
+    arena_release(&scratch);
+}
+
+typedef struct {
+    SetLink link;
+    size_t value;
+    bool is_member;
+} Item;
+
+static bool is_less(const SetLink *link, const void *value) {
+    return ((const Item *)link)->value < *(const size_t *)value;
+}
+
+static void set_keeps_order_through_insertions_and_removals(void **state) {
+    (void)state;
+    static Item items[ITEMS];
+    OrderedSet set = {0};
+    Random random = {.seed = 3};
+    for (size_t turn = 0; turn < (size_t)10 * ITEMS; turn++) {
+        size_t value = random_below(&random, ITEMS);
+        Item *item = &items[value];
+        item->value = value;
+        if (item->is_member)
+            set_remove(&set, &item->link);
+        else
+            set_insert_before(&set, set_seek(&set, is_less, &value), &item->link);
+        item->is_member = !item->is_member;
+    }
+    SetLink *link = set_first(&set);
+    for (size_t value = 0; value < ITEMS; value++) {
+        if (!items[value].is_member) continue;
+        assert_ptr_equal(link, &items[value].link);
+        link = set_next(link);
+    }
+    assert_null(link);
+}
+
+static bool index_has(const HashIndex *index, uint32_t hash, uint32_t entry) {
+    const IndexPart *part = hash_index_part(index, hash);
+    for (uint32_t at = hash & part->mask; part->slots[at].entry; at = (at + 1) & part->mask)
+        if (part->slots[at].entry == entry + 1) return true;
+    return false;
+}
+
+static void index_splits_into_parts_and_still_finds_all(void **state) {
+    (void)state;
+    enum { ENTRIES = 300000 };
+    Memory memory = memory_root(NULL, NULL);
+    HashIndex index;
+    Error error;
+    assert_int_equal(hash_index_init(&index, &memory, &error), STATUS_OK);
+    for (uint32_t entry = 0; entry < ENTRIES; entry++)
+        assert_int_equal(
+            hash_index_insert(&index, (uint32_t)hash_word(7, entry / 2), entry, &error), STATUS_OK);
+    assert_true(index.depth >= 3);
+    for (uint32_t entry = 0; entry < ENTRIES; entry += 3)
+        hash_index_remove(&index, (uint32_t)hash_word(7, entry / 2), entry);
+    for (uint32_t entry = 0; entry < ENTRIES; entry++)
+        assert_int_equal(index_has(&index, (uint32_t)hash_word(7, entry / 2), entry),
+                         entry % 3 != 0);
+    hash_index_release(&index);
+    assert_int_equal(memory.used_bytes, 0);
+}
+
+static void sizes_are_read_and_printed(void **state) {
+    (void)state;
+    size_t size_bytes;
+    assert_true(parse_size("1.5 GiB", &size_bytes));
+    assert_int_equal(size_bytes, (size_t)3 << 29);
+    assert_string_equal(size_text(size_bytes).text, "1.5 GiB");
+    assert_true(parse_size("64m", &size_bytes));
+    assert_string_equal(size_text(size_bytes).text, "64 MiB");
+    assert_false(parse_size("MiB", &size_bytes));
+    assert_false(parse_size("5 parsecs", &size_bytes));
+    assert_false(parse_size("9999999999999999999T", &size_bytes));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(heap_yields_by_key_and_then_order),
+        cmocka_unit_test(sort_is_stable_at_every_length),
+        cmocka_unit_test(set_keeps_order_through_insertions_and_removals),
+        cmocka_unit_test(index_splits_into_parts_and_still_finds_all),
+        cmocka_unit_test(sizes_are_read_and_printed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

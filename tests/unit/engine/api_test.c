@@ -1,0 +1,158 @@
+/* The public API: errors, interruption, refused output, and running out of memory anywhere. */
+#include "../harness.h"
+
+#include <stdlib.h>
+
+#include "weir/weir.h"
+
+typedef struct {
+    char output[4096];
+    size_t length;
+    bool refuses_output;
+    size_t allocations_left; /* the one after them fails */
+    bool has_refused;
+    size_t held_bytes;
+} Host;
+
+static int take_output(void *context, const char *bytes, size_t length) {
+    Host *host = context;
+    if (host->refuses_output || length >= sizeof host->output - host->length) return 1;
+    memcpy(host->output + host->length, bytes, length);
+    host->length += length;
+    host->output[host->length] = '\0';
+    return 0;
+}
+
+static void *allocate(void *context, void *block, size_t old_size, size_t new_size) {
+    Host *host = context;
+    if (new_size > 0 && host->allocations_left-- == 0) {
+        host->has_refused = true;
+        return NULL;
+    }
+    host->held_bytes += new_size - old_size;
+    if (new_size > 0) return realloc(block, new_size);
+    free(block);
+    return NULL;
+}
+
+static weir_engine *open_engine(Host *host, size_t allocations) {
+    *host = (Host){.allocations_left = allocations};
+    weir_engine *engine;
+    if (weir_open_with_allocator(&engine, allocate, host) != WEIR_OK) return NULL;
+    weir_on_output(engine, take_output, host);
+    return engine;
+}
+
+static weir_status run(weir_engine *engine, const char *sql) {
+    return weir_exec(engine, sql, strlen(sql));
+}
+
+static void an_error_has_its_place_code_and_hint(void **state) {
+    (void)state;
+    Host host;
+    weir_engine *engine = open_engine(&host, SIZE_MAX);
+    const char *sql = "CREATE STREAM ticks (price INT); SELECT prcie FROM ticks";
+    assert_int_equal(run(engine, sql), WEIR_ERROR);
+    assert_string_equal(weir_error_message(engine),
+                        "column \"prcie\" does not exist in stream \"ticks\"");
+    assert_string_equal(weir_error_hint(engine), "Did you mean \"price\"?");
+    assert_string_equal(weir_error_sqlstate(engine), "42703");
+    assert_int_equal(weir_error_offset(engine), strstr(sql, "prcie") - sql);
+    assert_int_equal(weir_error_length(engine), strlen("prcie"));
+    assert_int_equal(weir_set(engine, "batch_rows", "0"), WEIR_MISUSE);
+    weir_close(engine);
+}
+
+static void a_failed_query_leaves_the_others_running(void **state) {
+    (void)state;
+    Host host;
+    weir_engine *engine = open_engine(&host, SIZE_MAX);
+    assert_int_equal(weir_set(engine, "format", "jsonl"), WEIR_OK);
+    assert_int_equal(
+        run(engine, "CREATE STREAM s (n INT); SELECT 6 / n AS q FROM s; SELECT n FROM s"), WEIR_OK);
+    assert_int_equal(run(engine, "INSERT INTO s VALUES (2), (0), (3)"), WEIR_ERROR);
+    assert_non_null(strstr(weir_error_message(engine), "event 2 of \"s\": division by zero"));
+    assert_int_equal(run(engine, "INSERT INTO s VALUES (1)"), WEIR_OK);
+    assert_string_equal(host.output, "{\"q\":3}\n{\"n\":2}\n{\"n\":0}\n{\"n\":3}\n{\"n\":1}\n");
+    weir_close(engine);
+}
+
+static void an_interruption_stops_one_call(void **state) {
+    (void)state;
+    Host host;
+    weir_engine *engine = open_engine(&host, SIZE_MAX);
+    assert_int_equal(run(engine, "SELECT v FROM generate_stream(1) WHERE v < 0"), WEIR_OK);
+    weir_interrupt(engine);
+    assert_int_equal(weir_run(engine), WEIR_INTERRUPTED);
+    assert_int_equal(weir_finish(engine), WEIR_OK);
+    weir_close(engine);
+}
+
+static void refused_output_stops_the_query(void **state) {
+    (void)state;
+    Host host;
+    weir_engine *engine = open_engine(&host, SIZE_MAX);
+    host.refuses_output = true;
+    assert_int_equal(run(engine, "SELECT * FROM generate_series(1, 9000000000000000000)"),
+                     WEIR_OUTPUT_FAILED);
+    host.refuses_output = false;
+    assert_int_equal(run(engine, "SELECT 1 AS n"), WEIR_OK);
+    assert_string_equal(host.output, "n\n1\n");
+    weir_close(engine);
+}
+
+static const char whole_job[] =
+    "SET check_restore = 'true'; SET on_error = 'skip';"
+    "CREATE STREAM s (k VARCHAR, n INT, t BIGINT, WATERMARK FOR t AS t - 2);"
+    "CREATE STREAM totals (t BIGINT, total BIGINT);"
+    "CREATE VIEW both_ways AS SELECT * FROM s UNION ALL SELECT k, -n, t FROM s;"
+    "SELECT position FROM sys.rejected;"
+    "INSERT INTO totals SELECT window_end, SUM(n) FROM CUMULATE(s, t, 5, 10) GROUP BY window_end;"
+    "SELECT DISTINCT total FROM totals;"
+    "SELECT k, COUNT(DISTINCT n), LISTAGG(k) FROM HOP(both_ways, t, 5, 10) GROUP BY k, window_end;"
+    "SELECT k, MAX(n) FROM SESSION(TABLE s PARTITION BY k, t, 3) GROUP BY k, window_end;"
+    "SELECT n FROM SESSION(s, t, 3);"
+    "SELECT c, MIN(k) FROM (SELECT k, COUNT(*) AS c FROM s GROUP BY k) GROUP BY c ORDER BY c LIMIT "
+    "1;"
+    "SELECT 6 / n FROM s ORDER BY t;"
+    "INSERT INTO s VALUES ('a key that is too long to be inline', 1, 1), ('b', 0, 7), ('b', 2, 6);"
+    "INSERT INTO s VALUES ('b', 3, 20), ('late', 4, 0);"
+    "SELECT v % 2, AVG(v) FROM generate_series(1, 5) GROUP BY 1 ORDER BY 2;"
+    "EXPLAIN SELECT * FROM both_ways;";
+
+static weir_status run_whole_job(weir_engine *engine) {
+    weir_status status = run(engine, whole_job);
+    return status == WEIR_OK ? weir_finish(engine) : status;
+}
+
+static void any_allocation_may_fail(void **state) {
+    (void)state;
+    Host unbroken;
+    weir_engine *engine = open_engine(&unbroken, SIZE_MAX);
+    assert_int_equal(run_whole_job(engine), WEIR_OK);
+    weir_close(engine);
+
+    Host host = {.has_refused = true};
+    for (size_t allocations = 0; host.has_refused; allocations++) {
+        engine = open_engine(&host, allocations);
+        weir_status status = engine ? run_whole_job(engine) : WEIR_NO_MEMORY;
+        if (status == WEIR_OK)
+            assert_string_equal(host.output, unbroken.output);
+        else if (status != WEIR_NO_MEMORY)
+            fail_msg("allocation %zu: %s", allocations, weir_error_message(engine));
+        if (engine && host.has_refused) assert_int_equal(run(engine, "SELECT 1"), WEIR_OK);
+        weir_close(engine);
+        assert_int_equal(host.held_bytes, 0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_error_has_its_place_code_and_hint),
+        cmocka_unit_test(a_failed_query_leaves_the_others_running),
+        cmocka_unit_test(an_interruption_stops_one_call),
+        cmocka_unit_test(refused_output_stops_the_query),
+        cmocka_unit_test(any_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
