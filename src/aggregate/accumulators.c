@@ -1,0 +1,182 @@
+/* A row is kept from a method by hiding its block, so FILTER, NULL arguments and the split between
+ * additions and retractions cost nothing where they do not occur, and a method has just one loop.
+ *
+ * A batch's additions are applied before its retractions. That changes nothing, because each
+ * retraction takes back the earliest equal row, which came before it either way. */
+#include "aggregate/accumulators.h"
+
+#include "aggregate/wrappers.h"
+#include "base/integer.h"
+
+typedef struct {
+    const AggregateCall *call;
+    const Method *method;
+    MethodContext context;
+    size_t offset;
+} Accumulator;
+
+struct Accumulators {
+    Memory *memory;
+    size_t size_bytes;
+    uint32_t most_inputs;
+    uint32_t count;
+    Accumulator items[];
+};
+
+static size_t own_bytes(uint32_t count) {
+    return sizeof(Accumulators) + count * sizeof(Accumulator);
+}
+
+Status accumulators_new(Memory *memory, const AggregateCall *calls, uint32_t count,
+                        AccumulatorNeeds needs, Accumulators **out, Error *error) {
+    Accumulators *accumulators = memory_allocate(memory, own_bytes(count));
+    if (!accumulators) return fail_memory(error);
+    *accumulators = (Accumulators){.memory = memory, .count = count};
+    for (uint32_t i = 0; i < count; i++) {
+        MethodChoice choice = method_choose(calls[i].aggregate, needs.removes, needs.merges);
+        accumulators->items[i] = (Accumulator){
+            .call = &calls[i],
+            .method = choice.method,
+            .context = {calls[i].aggregate, memory, needs.hash_seed, needs.removes, choice.inner},
+            .offset = accumulators->size_bytes,
+        };
+        accumulators->size_bytes += align_to_word(choice.state_bytes);
+        accumulators->most_inputs = max_u32(accumulators->most_inputs, calls[i].input_count);
+    }
+    *out = accumulators;
+    return STATUS_OK;
+}
+
+void accumulators_free(Accumulators *accumulators) {
+    if (!accumulators) return;
+    memory_free(accumulators->memory, accumulators, own_bytes(accumulators->count));
+}
+
+size_t accumulators_size_bytes(const Accumulators *accumulators) {
+    return accumulators->size_bytes;
+}
+
+/* ---- Applying rows ---- */
+
+/* Hides the rows whose flag is `hidden`. `room` may be where the blocks already are. */
+static void hide_rows(MethodRows *rows, const uint8_t *flags, uint8_t hidden, void **room) {
+    if (!flags) return;
+    void *const *blocks = rows->blocks;
+    for (uint32_t row = 0, count = rows->count; row < count; row++) {
+        void *block = blocks[row];
+        room[row] = flags[row] == hidden ? NULL : block;
+    }
+    rows->blocks = room;
+}
+
+static void hide_unwanted(const AggregateCall *call, MethodRows *rows, void **room) {
+    const Aggregate *aggregate = call->aggregate;
+    uint32_t required = aggregate->argument_count - aggregate->function->takes_null_last;
+    for (uint32_t i = 0; i < required; i++)
+        hide_rows(rows, rows->columns[i].nulls, 1, room);
+    if (!aggregate->has_filter) return;
+    const Column *filter = &rows->columns[call->input_count - 1];
+    hide_rows(rows, filter->values, 0, room);
+    hide_rows(rows, filter->nulls, 1, room);
+}
+
+static Status apply_one_sign(Accumulators *accumulators, const Batch *batch, MethodRows all,
+                             bool retracts, Error *error) {
+    Column *columns = arena_allocate(all.scratch, accumulators->most_inputs, sizeof *columns);
+    void **room = arena_allocate(all.scratch, all.count, sizeof *room);
+    if (!columns || !room) return fail_memory(error);
+    all.columns = columns;
+    for (uint32_t i = 0; i < accumulators->count; i++) {
+        const Accumulator *item = &accumulators->items[i];
+        for (uint32_t input = 0; input < item->call->input_count; input++)
+            columns[input] = batch->columns[item->call->inputs[input]->column];
+        MethodRows rows = all;
+        rows.offset = item->offset;
+        hide_rows(&rows, batch->retractions, !retracts, room);
+        hide_unwanted(item->call, &rows, room);
+        if (!retracts)
+            TRY(item->method->add(&item->context, &rows, error));
+        else if (item->context.removes)
+            TRY(item->method->remove(&item->context, &rows, error));
+    }
+    return STATUS_OK;
+}
+
+Status accumulators_apply(Accumulators *accumulators, const Batch *rows, void *const *states,
+                          uint64_t first_number, Arena *scratch, Error *error) {
+    MethodRows all = {
+        .count = rows->count,
+        .blocks = states,
+        .first_number = first_number,
+        .scratch = scratch,
+    };
+    ArenaMark mark = arena_mark(scratch);
+    Status status = apply_one_sign(accumulators, rows, all, false, error);
+    if (status == STATUS_OK && rows->retractions)
+        status = apply_one_sign(accumulators, rows, all, true, error);
+    arena_rewind(scratch, mark);
+    return status;
+}
+
+Status accumulators_merge(Accumulators *accumulators, void *const *targets, void *const *sources,
+                          uint32_t count, Error *error) {
+    for (uint32_t i = 0; i < accumulators->count; i++) {
+        const Accumulator *item = &accumulators->items[i];
+        for (uint32_t pair = 0; pair < count; pair++)
+            TRY(item->method->merge(&item->context, (char *)targets[pair] + item->offset,
+                                    (const char *)sources[pair] + item->offset, error));
+    }
+    return STATUS_OK;
+}
+
+/* ---- Results ---- */
+
+static Status fill_column(const Accumulator *item, void *const *states, uint32_t count,
+                          Arena *scratch, Column *out, Error *error) {
+    TRY(column_allocate(type_physical(item->call->type), count, scratch, out, error));
+    for (uint32_t row = 0; row < count; row++) {
+        const char *state = (const char *)states[row] + item->offset;
+        Value value;
+        Status status = item->method->value(&item->context, state, scratch, &value, error);
+        if (UNLIKELY(status == STATUS_OVERFLOW)) {
+            error->row = row;
+            error_prefix(error, "overflow in %s: ", item->call->label);
+        }
+        TRY(status);
+        if (value.is_null) TRY(column_allow_nulls(out, count, scratch, error));
+        column_set(out, row, &value);
+    }
+    return STATUS_OK;
+}
+
+Status accumulators_values(Accumulators *accumulators, void *const *states, uint32_t count,
+                           Arena *scratch, Column *out, Error *error) {
+    for (uint32_t i = 0; i < accumulators->count; i++)
+        TRY(fill_column(&accumulators->items[i], states, count, scratch, &out[i], error));
+    return STATUS_OK;
+}
+
+/* ---- Whole states ---- */
+
+void accumulators_clear(Accumulators *accumulators, void *state) {
+    for (uint32_t i = 0; i < accumulators->count; i++) {
+        const Accumulator *item = &accumulators->items[i];
+        method_release(item->method, &item->context, (char *)state + item->offset);
+    }
+    memset(state, 0, accumulators->size_bytes);
+}
+
+void accumulators_save(Accumulators *accumulators, const void *state, Buffer *out) {
+    for (uint32_t i = 0; i < accumulators->count; i++) {
+        const Accumulator *item = &accumulators->items[i];
+        method_save(item->method, &item->context, (const char *)state + item->offset, out);
+    }
+}
+
+Status accumulators_restore(Accumulators *accumulators, void *state, Reader *in, Error *error) {
+    for (uint32_t i = 0; i < accumulators->count; i++) {
+        const Accumulator *item = &accumulators->items[i];
+        TRY(method_restore(item->method, &item->context, (char *)state + item->offset, in, error));
+    }
+    return STATUS_OK;
+}

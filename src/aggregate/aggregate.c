@@ -1,0 +1,38 @@
+#include "aggregate/aggregate.h"
+
+Status aggregate_require_number(ExprBuilder *builder, const Aggregate *aggregate) {
+    Type type = aggregate->arguments[0]->type;
+    if (type_is_number(type) || type.kind == TYPE_NULL) return STATUS_OK;
+    Status status = fail(builder->error, STATUS_TYPE_MISMATCH, "%s needs a number, not %s",
+                         aggregate->function->name, type_name(type).text);
+    if (type_is_text(type)) error_hint(builder->error, "Convert it with CAST(... AS DOUBLE).");
+    return status;
+}
+
+void method_save(const Method *method, const MethodContext *context, const void *state,
+                 Buffer *out) {
+    if (method->save)
+        method->save(context, state, out);
+    else
+        buffer_append(out, state, method->state_bytes);
+}
+
+Status method_restore(const Method *method, const MethodContext *context, void *state, Reader *in,
+                      Error *error) {
+    if (method->restore)
+        TRY(method->restore(context, state, in, error));
+    else
+        read_into(in, state, method->state_bytes);
+    return reader_status(in, error);
+}
+
+void method_release(const Method *method, const MethodContext *context, void *state) {
+    if (method->release) method->release(context, state);
+}
+
+Status method_copy_result(Physical physical, Arena *scratch, Value *value, Error *error) {
+    if (physical != PHYSICAL_TEXT || value->is_null || text_is_inline(&value->text))
+        return STATUS_OK;
+    value->text.pointer = arena_copy(scratch, value->text.pointer, value->text.length, 1);
+    return value->text.pointer ? STATUS_OK : fail_memory(error);
+}

@@ -1,0 +1,110 @@
+/* The interface that every aggregate function implements.
+ *
+ * A function binds each use of itself: it checks the types, names the result's, and picks the
+ * method that will compute it. A method need only add rows and give a value. NULL arguments,
+ * FILTER, DISTINCT and ORDER BY are seen to before rows reach it, and if it cannot remove or merge
+ * where a query needs that, its rows are kept and given to it again. */
+#pragma once
+
+#include "aggregate/call.h"
+#include "value/decimal.h"
+
+enum { MAX_AGGREGATE_ARGUMENTS = 2 };
+
+typedef struct Method Method;
+
+/* What a method is told in every call. */
+typedef struct {
+    const Aggregate *aggregate;
+    Memory *memory; /* for what states own */
+    uint64_t hash_seed;
+    bool removes;
+    const Method *inner; /* for a method that wraps the function's own */
+} MethodContext;
+
+typedef struct {
+    uint32_t count;
+    void *const *blocks; /* for each row, where its group's states are; NULL skips the row */
+    size_t offset;       /* of this method's state in a block */
+    const Column *columns;
+    uint64_t first_number; /* rows are numbered by arrival */
+    Arena *scratch;
+} MethodRows;
+
+static ALWAYS_INLINE void *method_state(const MethodRows *rows, uint32_t row) {
+    char *block = rows->blocks[row];
+    return block ? block + rows->offset : NULL;
+}
+
+/* A state of all zeros has no rows. States are aligned to 8 and may be moved with memcpy. Whatever
+ * fails, a state stays fit to release. */
+struct Method {
+    size_t state_bytes;
+    bool grows; /* a state may own memory in proportion to its rows */
+
+    Status (*add)(const MethodContext *context, const MethodRows *rows, Error *error);
+    /* Any text goes in `scratch`. A result that does not fit fails with STATUS_OVERFLOW. */
+    Status (*value)(const MethodContext *context, const void *state, Arena *scratch, Value *out,
+                    Error *error);
+
+    /* Optional. Takes back, for each row, the earliest equal one that was added. */
+    Status (*remove)(const MethodContext *context, const MethodRows *rows, Error *error);
+    /* Optional. Adds the rows of `source`, whose numbers may lie among those of `target`. */
+    Status (*merge)(const MethodContext *context, void *target, const void *source, Error *error);
+
+    /* All three are absent if a state is plain bytes that own nothing. */
+    void (*save)(const MethodContext *context, const void *state, Buffer *out);
+    Status (*restore)(const MethodContext *context, void *state, Reader *in, Error *error);
+    void (*release)(const MethodContext *context, void *state);
+};
+
+typedef struct {
+    const char *name;
+    uint32_t least_arguments;
+    uint32_t most_arguments;
+    /* Finds `arguments` filled with the first of the request's, and may convert, reorder or drop
+     * them. Sets `type` and `method`, and any of the fields after those. */
+    Status (*bind)(ExprBuilder *builder, const AggregateRequest *request, Aggregate *aggregate);
+    bool follows_order;   /* the order of the rows can change the result */
+    bool ignores_repeats; /* DISTINCT cannot */
+    bool takes_null_last; /* a row counts even if its last argument is NULL */
+} AggregateFunction;
+
+/* One use of a function. */
+struct Aggregate {
+    const AggregateFunction *function;
+    const Expr *arguments[MAX_AGGREGATE_ARGUMENTS];
+    uint32_t argument_count;
+
+    Type type;
+    const Method *method;
+    const Method *removing_method; /* optional: used instead if rows may be taken back */
+    bool distinct;                 /* a method that sees to it clears this */
+    Rounding rounding;
+    Bytes separator;
+
+    const OrderKey *order;
+    uint32_t order_count;
+    bool has_filter;
+    const Physical *physicals; /* of the arguments, and then of the order keys */
+};
+
+extern const AggregateFunction AGGREGATE_COUNT, AGGREGATE_SUM, AGGREGATE_AVG;
+extern const AggregateFunction AGGREGATE_MIN, AGGREGATE_MAX, AGGREGATE_ARG_MIN, AGGREGATE_ARG_MAX;
+extern const AggregateFunction AGGREGATE_FIRST_VALUE, AGGREGATE_LAST_VALUE;
+extern const AggregateFunction AGGREGATE_VAR_POP, AGGREGATE_VAR_SAMP;
+extern const AggregateFunction AGGREGATE_STDDEV_POP, AGGREGATE_STDDEV_SAMP;
+extern const AggregateFunction AGGREGATE_LISTAGG, AGGREGATE_JSON_ARRAYAGG, AGGREGATE_JSON_OBJECTAGG;
+
+/* For bind(): fails unless the first argument is a number or a bare NULL. */
+MUST_USE Status aggregate_require_number(ExprBuilder *builder, const Aggregate *aggregate);
+
+/* These also serve a method whose state is plain bytes. */
+void method_save(const Method *method, const MethodContext *context, const void *state,
+                 Buffer *out);
+MUST_USE Status method_restore(const Method *method, const MethodContext *context, void *state,
+                               Reader *in, Error *error);
+void method_release(const Method *method, const MethodContext *context, void *state);
+
+/* Moves a value's text, if it has any outside itself, to `scratch`. */
+MUST_USE Status method_copy_result(Physical physical, Arena *scratch, Value *value, Error *error);

@@ -1,0 +1,358 @@
+/* SUM and AVG, which differ only in how they read a total and a count.
+ *
+ * Totals of integers and decimals are wide enough never to overflow on the way, so only the final
+ * result has to fit. Doubles are added in arrival order, or exactly if rows may be taken back. */
+#include "aggregate/aggregate.h"
+#include "aggregate/exact_sum.h"
+
+enum { LEAST_MEAN_SCALE = 12 };
+
+static bool is_mean(const MethodContext *context) {
+    return context->aggregate->function == &AGGREGATE_AVG;
+}
+
+/* ---- Integers and decimals ---- */
+
+typedef struct {
+    int128 total;
+    int64_t count;
+} NarrowSum;
+
+typedef struct {
+    NarrowSum low;
+    int64_t wraps; /* the true total is low.total + wraps × 2^128 */
+} WideSum;
+
+static ALWAYS_INLINE void add_narrow_rows(MethodRows rows, int sign) {
+    const int64_t *values = rows.columns[0].values;
+    for (uint32_t row = 0; row < rows.count; row++) {
+        NarrowSum *sum = method_state(&rows, row);
+        if (!sum) continue;
+        sum->total += sign * (int128)values[row];
+        sum->count += sign;
+    }
+}
+
+static Status narrow_add(const MethodContext *context, const MethodRows *rows, Error *error) {
+    (void)context;
+    (void)error;
+    add_narrow_rows(*rows, 1);
+    return STATUS_OK;
+}
+
+static Status narrow_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
+    (void)context;
+    (void)error;
+    add_narrow_rows(*rows, -1);
+    return STATUS_OK;
+}
+
+static Status narrow_merge(const MethodContext *context, void *target, const void *source,
+                           Error *error) {
+    (void)context;
+    (void)error;
+    NarrowSum *sum = target;
+    const NarrowSum *other = source;
+    sum->total += other->total;
+    sum->count += other->count;
+    return STATUS_OK;
+}
+
+static Status fail_too_large(const char *what, Type type, Error *error) {
+    Status status =
+        fail(error, STATUS_OVERFLOW, "the %s does not fit in %s", what, type_name(type).text);
+    if (type.kind == TYPE_BIGINT)
+        error_hint(error, "For a wider sum, CAST the argument to DECIMAL(38, 0).");
+    return status;
+}
+
+static Status mean_of(const Aggregate *aggregate, const NarrowSum *sum, Value *out, Error *error) {
+    if (aggregate->type.kind == TYPE_DOUBLE) {
+        *out = value_real((double)sum->total / (double)sum->count);
+        return STATUS_OK;
+    }
+    Decimal total = {sum->total, aggregate->arguments[0]->type.scale};
+    int128 digits;
+    if (!decimal_divide(total, (Decimal){sum->count, 0}, aggregate->type.scale, aggregate->rounding,
+                        &digits))
+        return fail_too_large("mean", aggregate->type, error);
+    *out = value_decimal(aggregate->type, digits);
+    return STATUS_OK;
+}
+
+static Status narrow_value(const MethodContext *context, const void *state, Arena *scratch,
+                           Value *out, Error *error) {
+    (void)scratch;
+    const NarrowSum *sum = state;
+    *out = value_null();
+    if (sum->count <= 0) return STATUS_OK;
+    if (is_mean(context)) return mean_of(context->aggregate, sum, out, error);
+    Type type = context->aggregate->type;
+    bool fits = type.kind == TYPE_BIGINT ? sum->total >= INT64_MIN && sum->total <= INT64_MAX
+                                         : decimal_fits(sum->total, type.precision);
+    if (!fits) return fail_too_large("sum", type, error);
+    *out = value_decimal(type, sum->total);
+    return STATUS_OK;
+}
+
+static const Method NARROW_SUM = {
+    .state_bytes = sizeof(NarrowSum),
+    .add = narrow_add,
+    .value = narrow_value,
+    .remove = narrow_remove,
+    .merge = narrow_merge,
+};
+
+static void add_wide(WideSum *sum, int128 term, int64_t count) {
+    int128 before = sum->low.total;
+    sum->low.total = (int128)((uint128)before + (uint128)term);
+    if (term > 0 && sum->low.total < before) sum->wraps++;
+    if (term < 0 && sum->low.total > before) sum->wraps--;
+    sum->low.count += count;
+}
+
+static ALWAYS_INLINE void add_wide_rows(MethodRows rows, int sign) {
+    const int128 *values = rows.columns[0].values;
+    for (uint32_t row = 0; row < rows.count; row++) {
+        WideSum *sum = method_state(&rows, row);
+        if (sum) add_wide(sum, sign * values[row], sign);
+    }
+}
+
+static Status wide_add(const MethodContext *context, const MethodRows *rows, Error *error) {
+    (void)context;
+    (void)error;
+    add_wide_rows(*rows, 1);
+    return STATUS_OK;
+}
+
+static Status wide_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
+    (void)context;
+    (void)error;
+    add_wide_rows(*rows, -1);
+    return STATUS_OK;
+}
+
+static Status wide_merge(const MethodContext *context, void *target, const void *source,
+                         Error *error) {
+    (void)context;
+    (void)error;
+    WideSum *sum = target;
+    const WideSum *other = source;
+    add_wide(sum, other->low.total, other->low.count);
+    sum->wraps += other->wraps;
+    return STATUS_OK;
+}
+
+static Status wide_value(const MethodContext *context, const void *state, Arena *scratch,
+                         Value *out, Error *error) {
+    const WideSum *sum = state;
+    if (sum->wraps != 0) return fail_too_large("sum", context->aggregate->type, error);
+    return narrow_value(context, &sum->low, scratch, out, error);
+}
+
+static const Method WIDE_SUM = {
+    .state_bytes = sizeof(WideSum),
+    .add = wide_add,
+    .value = wide_value,
+    .remove = wide_remove,
+    .merge = wide_merge,
+};
+
+/* ---- Doubles ---- */
+
+typedef struct {
+    double total;
+    int64_t count;
+} RealSum;
+
+static Value real_result(const MethodContext *context, double total, int64_t count) {
+    if (count <= 0) return value_null();
+    return value_real(is_mean(context) ? total / (double)count : total);
+}
+
+static ALWAYS_INLINE void add_real_rows(MethodRows rows) {
+    const double *values = rows.columns[0].values;
+    for (uint32_t row = 0; row < rows.count; row++) {
+        RealSum *sum = method_state(&rows, row);
+        if (!sum) continue;
+        sum->total += values[row];
+        sum->count++;
+    }
+}
+
+static Status real_add(const MethodContext *context, const MethodRows *rows, Error *error) {
+    (void)context;
+    (void)error;
+    add_real_rows(*rows);
+    return STATUS_OK;
+}
+
+static Status real_merge(const MethodContext *context, void *target, const void *source,
+                         Error *error) {
+    (void)context;
+    (void)error;
+    RealSum *sum = target;
+    const RealSum *other = source;
+    sum->total += other->total;
+    sum->count += other->count;
+    return STATUS_OK;
+}
+
+static Status real_value(const MethodContext *context, const void *state, Arena *scratch,
+                         Value *out, Error *error) {
+    (void)scratch;
+    (void)error;
+    const RealSum *sum = state;
+    *out = real_result(context, sum->total, sum->count);
+    return STATUS_OK;
+}
+
+static const Method REAL_SUM = {
+    .state_bytes = sizeof(RealSum),
+    .add = real_add,
+    .value = real_value,
+    .merge = real_merge,
+};
+
+/* ---- Doubles that may be taken back ---- */
+
+typedef struct {
+    ExactSum total;
+    int64_t count;
+} SlidingSum;
+
+static Status slide(const MethodContext *context, const MethodRows *rows, int sign, Error *error) {
+    const double *values = rows->columns[0].values;
+    for (uint32_t row = 0; row < rows->count; row++) {
+        SlidingSum *sum = method_state(rows, row);
+        if (!sum) continue;
+        if (!exact_sum_add(&sum->total, values[row], sign, context->memory))
+            return fail_memory(error);
+        sum->count += sign;
+    }
+    return STATUS_OK;
+}
+
+static Status sliding_add(const MethodContext *context, const MethodRows *rows, Error *error) {
+    return slide(context, rows, 1, error);
+}
+
+static Status sliding_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
+    return slide(context, rows, -1, error);
+}
+
+static Status sliding_merge(const MethodContext *context, void *target, const void *source,
+                            Error *error) {
+    SlidingSum *sum = target;
+    const SlidingSum *other = source;
+    sum->count += other->count;
+    if (!exact_sum_merge(&sum->total, &other->total, context->memory)) return fail_memory(error);
+    return STATUS_OK;
+}
+
+static Status sliding_value(const MethodContext *context, const void *state, Arena *scratch,
+                            Value *out, Error *error) {
+    (void)scratch;
+    (void)error;
+    const SlidingSum *sum = state;
+    *out = real_result(context, exact_sum_value(&sum->total), sum->count);
+    return STATUS_OK;
+}
+
+static void sliding_save(const MethodContext *context, const void *state, Buffer *out) {
+    (void)context;
+    const SlidingSum *sum = state;
+    write_i64(out, sum->count);
+    exact_sum_save(&sum->total, out);
+}
+
+static Status sliding_restore(const MethodContext *context, void *state, Reader *in, Error *error) {
+    SlidingSum *sum = state;
+    sum->count = read_i64(in);
+    return exact_sum_restore(&sum->total, in, context->memory) ? STATUS_OK : fail_memory(error);
+}
+
+static void sliding_release(const MethodContext *context, void *state) {
+    SlidingSum *sum = state;
+    exact_sum_release(&sum->total, context->memory);
+}
+
+static const Method SLIDING_SUM = {
+    .state_bytes = sizeof(SlidingSum),
+    .add = sliding_add,
+    .value = sliding_value,
+    .remove = sliding_remove,
+    .merge = sliding_merge,
+    .save = sliding_save,
+    .restore = sliding_restore,
+    .release = sliding_release,
+};
+
+/* ---- Binding ---- */
+
+static Status bind_sum(ExprBuilder *builder, const AggregateRequest *request,
+                       Aggregate *aggregate) {
+    (void)request;
+    TRY(aggregate_require_number(builder, aggregate));
+    Type type = aggregate->arguments[0]->type;
+    aggregate->argument_count = 1;
+    aggregate->method = type_physical(type) == PHYSICAL_I128 ? &WIDE_SUM : &NARROW_SUM;
+    aggregate->type = type_of(TYPE_BIGINT);
+    if (type.kind == TYPE_DECIMAL) {
+        aggregate->type = type;
+        aggregate->type.precision = DECIMAL_MAX_DIGITS;
+    } else if (type_is_floating(type)) {
+        aggregate->type = type_of(TYPE_DOUBLE);
+        aggregate->method = &REAL_SUM;
+        aggregate->removing_method = &SLIDING_SUM;
+    }
+    return STATUS_OK;
+}
+
+static bool is_known(const Expr *expr) {
+    return expr->kind == EXPR_CONSTANT && !expr->constant.is_null;
+}
+
+/* AVG(x, places [, 'rounding']) */
+static Status bind_rounded_mean(const AggregateRequest *request, Aggregate *aggregate,
+                                Error *error) {
+    if (type_is_floating(request->arguments[0]->type)) {
+        Status status = fail(error, STATUS_TYPE_MISMATCH,
+                             "AVG with a number of places needs an integer or DECIMAL, not %s",
+                             type_name(request->arguments[0]->type).text);
+        error_hint(error, "Write ROUND(AVG(x), places), or CAST the argument to DECIMAL.");
+        return status;
+    }
+    const Expr *places = request->arguments[1];
+    if (!is_known(places) || !type_is_integer(places->type) || places->constant.integer < 0 ||
+        places->constant.integer > DECIMAL_MAX_DIGITS)
+        return fail(error, STATUS_INVALID, "the places of AVG must be a constant from 0 to %d",
+                    DECIMAL_MAX_DIGITS);
+    aggregate->type = type_decimal(DECIMAL_MAX_DIGITS, (int)places->constant.integer);
+    if (request->argument_count == 2) return STATUS_OK;
+
+    const Expr *mode = request->arguments[2];
+    if (is_known(mode) && type_is_text(mode->type) &&
+        rounding_from_name(text_bytes(&mode->constant.text), &aggregate->rounding))
+        return STATUS_OK;
+    Status status = fail(error, STATUS_INVALID, "the rounding of AVG must be the name of a mode");
+    error_hint(error,
+               "Use 'half_even', 'half_up', 'half_down', 'up', 'down', 'ceiling' or 'floor'.");
+    return status;
+}
+
+static Status bind_mean(ExprBuilder *builder, const AggregateRequest *request,
+                        Aggregate *aggregate) {
+    TRY(bind_sum(builder, request, aggregate));
+    aggregate->rounding = ROUND_HALF_EVEN;
+    if (request->argument_count > 1) return bind_rounded_mean(request, aggregate, builder->error);
+    if (aggregate->type.kind != TYPE_DECIMAL)
+        aggregate->type = type_of(TYPE_DOUBLE);
+    else if (aggregate->type.scale < LEAST_MEAN_SCALE)
+        aggregate->type.scale = LEAST_MEAN_SCALE;
+    return STATUS_OK;
+}
+
+const AggregateFunction AGGREGATE_SUM = {"SUM", 1, 1, .bind = bind_sum};
+const AggregateFunction AGGREGATE_AVG = {"AVG", 1, 3, .bind = bind_mean};

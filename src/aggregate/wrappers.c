@@ -1,0 +1,18 @@
+#include "aggregate/wrappers.h"
+
+static MethodChoice replayed(const Aggregate *aggregate) {
+    return (MethodChoice){&REPLAY_METHOD, aggregate->method, REPLAY_METHOD.state_bytes};
+}
+
+MethodChoice method_choose(const Aggregate *aggregate, bool removes, bool merges) {
+    const Method *own = aggregate->method;
+    if (removes && aggregate->removing_method) own = aggregate->removing_method;
+    if (aggregate->order_count > 0 || (removes && !own->remove) || (merges && !own->merge))
+        return replayed(aggregate);
+    if (!aggregate->distinct) return (MethodChoice){own, NULL, own->state_bytes};
+
+    /* A set holds single values, and does not know when each arrived. */
+    if (aggregate->argument_count > 1 || merges || (removes && aggregate->function->follows_order))
+        return replayed(aggregate);
+    return (MethodChoice){&DISTINCT_METHOD, own, DISTINCT_METHOD.state_bytes + own->state_bytes};
+}
