@@ -1,10 +1,14 @@
-/* JSON lines: one object on each line. Records that have the known shape are taken by
- * json_shape.c. Any other is walked key by key, which is also how a shape is learned, and how a bad
- * record gets its message. A line is judged alone, so a bad one cannot affect the next. */
+/* JSON lines: one object on each line. There are three ways to take a record, which agree:
+ *
+ *   json_shape.c   it has the shape of earlier ones, so no key is looked up
+ *   json_flat.c    it is flat and tidy, so the marks say where its keys and values are
+ *   the walk here  anything else; it also learns shapes, and words what is wrong with a bad record
+ *
+ * A line is judged alone, so a bad one cannot affect the next. */
 #include "base/integer.h"
 #include "base/limits.h"
 #include "base/utf8.h"
-#include "format/json_keys.h"
+#include "format/json_flat.h"
 #include "format/json_shape.h"
 #include "format/reader_class.h"
 #include "value/json_text.h"
@@ -13,7 +17,7 @@ enum {
     MAX_BATCH_BOUNDS = 1 << 18, /* so that wide records make short batches */
     MAX_SHAPE_VALUES = 2 * MAX_COLUMNS,
     /* An odd record among regular ones should not displace their shape. */
-    MISSES_BEFORE_LEARNING = 8,
+    MISSES_BEFORE_LEARNING = 32,
 };
 
 typedef struct {
@@ -133,8 +137,8 @@ static void pass_line(RecordReader *reader, JsonRecords *records, const uint32_t
     reader->line++;
 }
 
-/* Takes a line that does not have the shape. A bad one is left if records have come before it. */
-static Status take_line(JsonReader *json, JsonRecords *records, bool *is_left, Error *error) {
+/* A bad line is left if records have come before it. */
+static Status walk_next_line(JsonReader *json, JsonRecords *records, bool *is_left, Error *error) {
     RecordReader *reader = &json->base;
     const uint32_t *line_end = json_find_line_end(records->text, records->mark + 1);
     uint32_t start = *records->mark + 1;
@@ -146,7 +150,7 @@ static Status take_line(JsonReader *json, JsonRecords *records, bool *is_left, E
         return STATUS_OK;
     }
 
-    walk.is_learning = ++json->misses >= MISSES_BEFORE_LEARNING;
+    walk.is_learning = json->misses >= MISSES_BEFORE_LEARNING;
     if (walk.is_learning) {
         json_shape_clear(&json->shape);
         json->misses = 0;
@@ -167,6 +171,15 @@ static Status take_line(JsonReader *json, JsonRecords *records, bool *is_left, E
     return fail_line(record_reader_raw(reader, 0), &walk.cursor, error);
 }
 
+static bool take_flat_line(JsonReader *json, JsonRecords *records) {
+    json_records_clear_next(records);
+    const uint32_t *line_end = json_flat_match(records, &json->keys);
+    if (!line_end) return false;
+    json_records_advance(records, line_end);
+    add_records(json, 1);
+    return true;
+}
+
 static Status take_records(JsonReader *json, JsonRecords *records, Error *error) {
     for (bool is_left = false; !is_left;) {
         uint32_t count =
@@ -176,7 +189,8 @@ static Status take_records(JsonReader *json, JsonRecords *records, Error *error)
             json->misses = 0;
         }
         if (records->mark == records->last_mark || records->bounds == records->bounds_end) break;
-        TRY(take_line(json, records, &is_left, error));
+        if (++json->misses < MISSES_BEFORE_LEARNING && take_flat_line(json, records)) continue;
+        TRY(walk_next_line(json, records, &is_left, error));
     }
     return STATUS_OK;
 }
@@ -210,6 +224,7 @@ static Status json_init(RecordReader *reader, Error *error) {
     JsonReader *json = (JsonReader *)reader;
     const ReaderOptions *options = &reader->options;
     json->shape = json_shape_in(reader->memory);
+    json->misses = MISSES_BEFORE_LEARNING;
     json->record_bounds = SLOT_FIRST_WANTED;
     reader->last_bound = SLOT_LINE + 1;
     if (options->column_count > MAX_COLUMNS)

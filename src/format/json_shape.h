@@ -9,14 +9,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "format/marks.h"
-
-/* A JSON record's bounds come in pairs, called slots. */
-enum {
-    SLOT_LINE = 0,
-    SLOT_UNWANTED = 2, /* takes the values that no column reads, which is cheaper than a branch */
-    SLOT_FIRST_WANTED = 4,
-};
+#include "format/json_records.h"
 
 typedef struct {
     Buffer parts;      /* of ShapePart; empty while no shape is known */
@@ -24,16 +17,6 @@ typedef struct {
     bool has_gaps;     /* some wanted slot gets no value */
     size_t mark_count; /* of a record whose values are scalars of the same kinds, with no escape */
 } JsonShape;
-
-/* Records being taken from a chunk. */
-typedef struct {
-    const char *text;
-    const uint32_t *mark; /* the one before the next record */
-    const uint32_t *last_mark;
-    uint32_t *bounds; /* for the next record */
-    const uint32_t *bounds_end;
-    size_t record_bounds; /* how many each record has */
-} JsonRecords;
 
 static inline JsonShape json_shape_in(Memory *memory) {
     return (JsonShape){.parts = buffer_in(memory), .text = buffer_in(memory)};
@@ -51,27 +34,3 @@ MUST_USE Status json_shape_status(const JsonShape *shape, Error *error);
 
 /* Takes records for as long as they have the shape, which is known, and returns how many. */
 uint32_t json_shape_take(const JsonShape *shape, JsonRecords *records);
-
-/* Makes all the cells of the next record empty. */
-static inline void json_records_clear_next(const JsonRecords *records) {
-    uint32_t before = *records->mark;
-    for (size_t slot = SLOT_FIRST_WANTED; slot < records->record_bounds; slot += 2) {
-        records->bounds[slot] = before;
-        records->bounds[slot + 1] = before + 1;
-    }
-}
-
-/* The mark at the first line feed from `mark` on. */
-static inline const uint32_t *json_find_line_end(const char *text, const uint32_t *mark) {
-    while (text[*mark] != '\n')
-        mark++;
-    return mark;
-}
-
-/* Completes the next record, whose line feed is at `line_end`, and moves past it. */
-static inline void json_records_advance(JsonRecords *records, const uint32_t *line_end) {
-    records->bounds[SLOT_LINE] = *records->mark;
-    records->bounds[SLOT_LINE + 1] = *line_end;
-    records->bounds += records->record_bounds;
-    records->mark = line_end;
-}

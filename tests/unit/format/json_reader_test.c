@@ -92,11 +92,12 @@ static void transcribe_alone(Bytes line, size_t lines_before, Buffer *out) {
     buffer_release(&text);
 }
 
-static void shapes_agree_with_the_careful_walk(void **state) {
+static void quick_ways_agree_with_the_careful_walk(void **state) {
     (void)state;
     static const char *const shapes[][5] = {
         {"{\"v\":", ",\"w\":", "}"},
         {"{\"w\": ", ", \"a\": {\"a rather long key\": ", ", \"b\": ", "}}\r"},
+        {"{\"a.b\": ", ", \"v\": ", ", \"v\": ", "} \r"},
         {"{\"a\":", ",\"v\":", ",\"V\":", "}"},
     };
     Memory memory = memory_root(NULL, NULL);
@@ -107,7 +108,9 @@ static void shapes_agree_with_the_careful_walk(void **state) {
         Buffer text = buffer_in(&memory);
         Buffer expected = buffer_in(&memory);
         for (size_t count = 0; count < 200; count++) {
-            size_t shape = seed + count / 120 + (random_below(&random, 5 * calm) == 0);
+            size_t shape = seed + count / 120;
+            if (random_below(&random, seed % 5 == 0 ? 1 : 5 * calm) == 0)
+                shape += random_below(&random, LENGTH(shapes));
             make_random_line(&random, shapes[shape % LENGTH(shapes)], calm, &line);
             buffer_append(&text, line.data, line.length);
             transcribe_alone(buffer_bytes(&line), count, &expected);
@@ -128,7 +131,7 @@ int main(void) {
         cmocka_unit_test(dots_lead_into_objects),
         cmocka_unit_test(an_object_and_its_member_can_both_be_read),
         cmocka_unit_test(keys_match_in_exact_case_first),
-        cmocka_unit_test(shapes_agree_with_the_careful_walk),
+        cmocka_unit_test(quick_ways_agree_with_the_careful_walk),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
