@@ -1,0 +1,35 @@
+/* The `weir` program. It uses the engine through the public header alone. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "report.h"
+
+static ExitCode dispatch(const Options *options) {
+    if (options->wants_help) {
+        options_print_help();
+        return EXIT_OK;
+    }
+    if (options->wants_version) {
+        printf("weir %s\n", weir_version());
+        return EXIT_OK;
+    }
+    if (options->command == COMMAND_TEST) return test_command(options);
+    if (options->command == COMMAND_SHELL && isatty(STDIN_FILENO)) return shell_command(options);
+    return run_command(options);
+}
+
+int main(int argc, char **argv) {
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* each line of a message is one write */
+    Options options;
+    ExitCode code = options_parse(argc, argv, &options);
+    if (code == EXIT_OK) code = dispatch(&options);
+    options_release(&options);
+    if (fflush(stdout) != 0 && errno != EPIPE) {
+        report_error("could not write to standard output: %s", strerror(errno));
+        code = EXIT_FAILED;
+    }
+    return (int)code;
+}

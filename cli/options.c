@@ -1,0 +1,203 @@
+#include "options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report.h"
+
+static const char HELP[] =
+    "Weir runs continuous queries over event streams.\n"
+    "\n"
+    "Usage:\n"
+    "  weir [OPTION]...                     start the shell\n"
+    "  weir run [OPTION]... FILE...         run scripts; - is standard input\n"
+    "  weir run [OPTION]... -e SQL          run the given statements\n"
+    "  weir test [OPTION]... PATH...        check scripts against their --> lines\n"
+    "\n"
+    "Options:\n"
+    "  --format table|csv|jsonl|json-flat   default: table on a terminal, else csv\n"
+    "  --input NAME=PATH                    feed the stream NAME from a file, or name the file\n"
+    "  --event-time COLUMN                  the event time of sources with no watermark\n"
+    "  --on-error fail|skip                 default: files fail, endless input skips\n"
+    "  --clock wall|manual                  a manual clock moves by ADVANCE CLOCK TO\n"
+    "  --memory-limit SIZE                  such as 512MiB; default: 80% of what there is\n"
+    "  --stats                              print each operator's counters as a query ends\n"
+    "  --dialect sql\n"
+    "  --threads N\n"
+    "  --batch-rows N                       the most rows in a step; never changes a result\n"
+    "  --check-restore                      save and restore all state after each statement\n"
+    "  --update                             for test: rewrite expectations that do not hold\n"
+    "  -h, --help\n"
+    "  --version\n"
+    "\n"
+    "Example:\n"
+    "  weir run -e \"SELECT symbol, COUNT(*) FROM 'trades.csv' GROUP BY symbol\"\n";
+
+typedef struct {
+    const char *name;
+    const char *setting; /* NULL if this version lacks the feature */
+    bool takes_value;
+    bool suits_tests;
+} Flag;
+
+static const Flag FLAGS[] = {
+    {"--format", "format", true, false},
+    {"--clock", "clock", true, false},
+    {"--dialect", "dialect", true, true},
+    {"--threads", "threads", true, true},
+    {"--batch-rows", "batch_rows", true, true},
+    {"--on-error", "on_error", true, true},
+    {"--memory-limit", "memory_limit", true, true},
+    {"--input", "input", true, true},
+    {"--event-time", "event_time", true, true},
+    {"--stats", "stats", false, false},
+    {"--check-restore", "check_restore", false, true},
+    {"--state", NULL, true, true},
+    {"--extension", NULL, true, true},
+    {"--config", NULL, true, true},
+    {0},
+};
+
+static const struct {
+    const char *extension;
+    const char *dialect;
+} DIALECT_FILES[] = {{".epl", "esper"}, {".siddhi", "siddhi"}, {".rql", "streamcruncher"}, {0}};
+
+void options_print_help(void) { fputs(HELP, stdout); }
+
+void options_release(Options *options) { free(options->arguments); }
+
+static bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+static ExitCode point_to_help(void) {
+    report_hint("Run \"weir --help\" for the commands and options.");
+    return EXIT_USAGE;
+}
+
+static void add(Options *options, Argument argument) {
+    options->arguments[options->count++] = argument;
+}
+
+/* `rest` is what follows `word` in argv. It is moved past a value that is taken from there. */
+static ExitCode parse_flag(const char *word, char ***rest, Options *options) {
+    size_t length = strcspn(word, "=");
+    const Flag *flag = FLAGS;
+    while (flag->name && (strlen(flag->name) != length || strncmp(flag->name, word, length) != 0))
+        flag++;
+    if (!flag->name) {
+        report_error("unknown option \"%.*s\"", (int)length, word);
+        return point_to_help();
+    }
+    if (!flag->setting) {
+        report_error("option %s is not supported in this version", flag->name);
+        return EXIT_USAGE;
+    }
+    if (options->command == COMMAND_TEST && !flag->suits_tests) {
+        report_error("option %s does not apply to \"weir test\"", flag->name);
+        return EXIT_USAGE;
+    }
+
+    const char *value = "true";
+    if (word[length] == '=') {
+        value = word + length + 1;
+    } else if (flag->takes_value) {
+        if (!**rest) {
+            report_error("option %s needs a value", flag->name);
+            return point_to_help();
+        }
+        value = *(*rest)++;
+    }
+    add(options, (Argument){ARGUMENT_SETTING, value, flag->name, flag->setting});
+    return EXIT_OK;
+}
+
+static ExitCode parse_option(const char *word, char ***rest, Options *options) {
+    if (equal(word, "--help") || equal(word, "-h")) {
+        options->wants_help = true;
+    } else if (equal(word, "--version")) {
+        options->wants_version = true;
+    } else if (equal(word, "--update") && options->command == COMMAND_TEST) {
+        options->updates = true;
+    } else if (equal(word, "-e")) {
+        if (options->command != COMMAND_RUN || !**rest) {
+            report_error("option -e is used as in: weir run -e 'SELECT 1'");
+            return EXIT_USAGE;
+        }
+        add(options, (Argument){.kind = ARGUMENT_SQL, .value = *(*rest)++});
+    } else {
+        return parse_flag(word, rest, options);
+    }
+    return EXIT_OK;
+}
+
+static ExitCode parse_path(const char *path, Options *options) {
+    if (options->command == COMMAND_SHELL) {
+        report_error("unknown command \"%s\"", path);
+        if (!strchr(path, '.')) return point_to_help();
+        report_hint("To run a script, write: weir run %s", path);
+        return EXIT_USAGE;
+    }
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && DIALECT_FILES[i].extension; i++) {
+        if (!equal(extension, DIALECT_FILES[i].extension)) continue;
+        report_error("%s: dialect \"%s\" is not supported in this version", path,
+                     DIALECT_FILES[i].dialect);
+        return EXIT_USAGE;
+    }
+    add(options, (Argument){.kind = ARGUMENT_PATH, .value = path});
+    return EXIT_OK;
+}
+
+static ExitCode check_for_scripts(const Options *options) {
+    if (options->command == COMMAND_SHELL || options->wants_help || options->wants_version)
+        return EXIT_OK;
+    for (size_t i = 0; i < options->count; i++)
+        if (options->arguments[i].kind != ARGUMENT_SETTING) return EXIT_OK;
+    if (options->command == COMMAND_RUN)
+        report_error("\"weir run\" needs a script, or -e and some SQL");
+    else
+        report_error("\"weir test\" needs a script or a folder of scripts");
+    return point_to_help();
+}
+
+ExitCode options_parse(int argc, char **argv, Options *out) {
+    *out = (Options){.arguments = must(calloc((size_t)argc + 1, sizeof(Argument)))};
+    char **rest = argv + (argc > 0);
+    const char *command = *rest ? *rest : "";
+    if (equal(command, "serve")) {
+        report_error("\"weir serve\" is not supported in this version");
+        return EXIT_USAGE;
+    }
+    if (equal(command, "run")) out->command = COMMAND_RUN;
+    if (equal(command, "test")) out->command = COMMAND_TEST;
+    out->wants_help = equal(command, "help");
+    if (out->command != COMMAND_SHELL || out->wants_help) rest++;
+
+    bool takes_options = true;
+    while (*rest) {
+        const char *word = *rest++;
+        ExitCode code = EXIT_OK;
+        if (takes_options && equal(word, "--"))
+            takes_options = false;
+        else if (takes_options && word[0] == '-' && word[1])
+            code = parse_option(word, &rest, out);
+        else
+            code = parse_path(word, out);
+        if (code != EXIT_OK) return code;
+    }
+    return check_for_scripts(out);
+}
+
+ExitCode options_apply(const Options *options, weir_engine *engine) {
+    for (size_t i = 0; i < options->count; i++) {
+        const Argument *argument = &options->arguments[i];
+        if (argument->kind != ARGUMENT_SETTING) continue;
+        weir_status status = weir_set(engine, argument->setting, argument->value);
+        if (status == WEIR_OK) continue;
+        report_error("%s: %s", argument->flag, weir_error_message(engine));
+        if (*weir_error_hint(engine)) report_hint("%s", weir_error_hint(engine));
+        return status == WEIR_NO_MEMORY ? EXIT_FAILED : EXIT_USAGE;
+    }
+    return EXIT_OK;
+}

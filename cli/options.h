@@ -1,0 +1,39 @@
+/* The arguments of a command, parsed. They are borrowed from argv. */
+#pragma once
+
+#include <stdbool.h>
+
+#include <weir/weir.h>
+
+typedef enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 } ExitCode;
+
+typedef enum { COMMAND_SHELL, COMMAND_RUN, COMMAND_TEST } Command;
+
+typedef enum {
+    ARGUMENT_PATH,    /* of a script, or `-` for standard input */
+    ARGUMENT_SQL,     /* after -e */
+    ARGUMENT_SETTING, /* a flag that is passed to weir_set() */
+} ArgumentKind;
+
+typedef struct {
+    ArgumentKind kind;
+    const char *value;
+    const char *flag; /* these two are for a setting */
+    const char *setting;
+} Argument;
+
+typedef struct {
+    Command command;
+    Argument *arguments;
+    size_t count;
+    bool wants_help;
+    bool wants_version;
+    bool updates;
+} Options;
+
+/* These explain any failure on standard error. The options are released either way. */
+ExitCode options_parse(int argc, char **argv, Options *out);
+ExitCode options_apply(const Options *options, weir_engine *engine);
+
+void options_release(Options *options);
+void options_print_help(void);

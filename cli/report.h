@@ -1,0 +1,21 @@
+/* Messages for the user, on standard error. */
+#pragma once
+
+#include <weir/weir.h>
+
+__attribute__((format(printf, 1, 2))) void report_error(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void report_hint(const char *format, ...);
+
+/* Text that was given to weir_exec(), and where it came from. */
+typedef struct {
+    const char *name; /* NULL if it is not from a file */
+    const char *data;
+    size_t length;
+} Script;
+
+/* The engine's last failure. With a script, it shows the line at fault and a caret. */
+void report_failure(const weir_engine *engine, const Script *script);
+
+/* Returns a block from the C library, or ends the program if there is none. The command line's own
+ * needs are small; the engine accounts for its memory and survives running out. */
+__attribute__((returns_nonnull)) void *must(void *block);

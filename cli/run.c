@@ -1,0 +1,61 @@
+/* `weir run`: the scripts run in order in one engine, as if they were one. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "session.h"
+#include "text.h"
+
+typedef struct {
+    const char *name;
+    Text text;
+} Source;
+
+static bool load(const Argument *argument, Source *out) {
+    if (argument->kind == ARGUMENT_SQL) {
+        out->name = "-e";
+        text_append_string(&out->text, argument->value);
+        return true;
+    }
+    out->name = strcmp(argument->value, "-") == 0 ? "stdin" : argument->value;
+    if (text_read_file(&out->text, argument->value)) return true;
+    report_error("could not read script \"%s\": %s", out->name, strerror(errno));
+    if (strchr(argument->value, ' ')) report_hint("To run SQL that is not in a file, use -e.");
+    return false;
+}
+
+/* All are read first, so that a mistyped name is found before anything has run. */
+static bool load_all(const Options *options, Source *sources, size_t *count) {
+    for (size_t i = 0; i < options->count; i++) {
+        const Argument *argument = &options->arguments[i];
+        if (argument->kind != ARGUMENT_SETTING && !load(argument, &sources[(*count)++]))
+            return false;
+    }
+    if (*count > 0) return true;
+    return load(&(Argument){.kind = ARGUMENT_PATH, .value = "-"}, &sources[(*count)++]);
+}
+
+static ExitCode run_all(Session *session, const Source *sources, size_t count) {
+    session_catch_signals(session);
+    for (size_t i = 0; i < count; i++) {
+        Script script = {sources[i].name, text_string(&sources[i].text), sources[i].text.length};
+        weir_status status = weir_exec(session->engine, script.data, script.length);
+        if (status != WEIR_OK) return session_conclude(session, status, &script);
+    }
+    return session_conclude(session, weir_finish(session->engine), NULL);
+}
+
+ExitCode run_command(const Options *options) {
+    Source *sources = must(calloc(options->count + 1, sizeof *sources));
+    size_t count = 0;
+    Session session;
+    ExitCode code = session_open(&session, options);
+    if (code == EXIT_OK)
+        code = load_all(options, sources, &count) ? run_all(&session, sources, count) : EXIT_FAILED;
+    session_close(&session);
+    for (size_t i = 0; i < count; i++)
+        text_release(&sources[i].text);
+    free(sources);
+    return code;
+}
