@@ -18,6 +18,13 @@ extern const OperatorClass changelog_aggregate_class;
 extern const OperatorClass distinct_class;
 extern const OperatorClass sort_class;
 extern const OperatorClass top_n_class;
+extern const OperatorClass over_class;
+extern const OperatorClass unnest_class;
+extern const OperatorClass probe_join_class;
+extern const OperatorClass interval_join_class;
+extern const OperatorClass window_join_class;
+extern const OperatorClass temporal_join_class;
+extern const OperatorClass changelog_join_class;
 extern const OperatorClass limit_class;
 extern const OperatorClass emit_class;
 

@@ -35,6 +35,9 @@ typedef enum {
     PLAN_DISTINCT,
     PLAN_SORT,
     PLAN_TOP_N,
+    PLAN_OVER,
+    PLAN_UNNEST,
+    PLAN_JOIN,
     PLAN_LIMIT,
     PLAN_EMIT,
 } PlanKind;
@@ -48,6 +51,7 @@ typedef struct {
      * v + closing_delay. With no lane, that is when the input ends. */
     bool closes;
     int64_t closing_delay;
+    bool is_ordered; /* its values never decrease */
 } TimeRole;
 
 typedef struct {
@@ -78,6 +82,7 @@ typedef struct {
     const Relation *relation;
     ColumnList fields;
     bool will_end; /* the query says so, though the source is a pipe or a stream */
+    bool is_live;  /* a table's rows as they stand, and then its changes, for ever */
 } ScanPlan;
 
 typedef struct {
@@ -117,11 +122,93 @@ typedef struct {
     WindowShape shape;
 } AggregatePlan;
 
-/* Serves PLAN_SORT, which waits for the end, and PLAN_TOP_N, which gives a changelog. */
 typedef struct {
     SortOrder order;
     RowRange range;
 } SortPlan;
+
+typedef enum { RANK_ROW_NUMBER, RANK_WITH_GAPS, RANK_DENSE } Ranking;
+
+/* The rows of each partition whose ranks, counted from 0, lie in `range`. */
+typedef struct {
+    ColumnList partition;
+    SortOrder order;
+    Ranking ranking;
+    RowRange range;
+    bool adds_rank;       /* as a last column of BIGINT, counted from 1 */
+    bool later_wins_ties; /* or else the earlier arrival ranks first */
+    Reporting reporting;  /* any but REPORT_BY_WINDOW; only REPORT_CHANGES takes a changelog */
+    uint32_t time_column; /* for REPORT_ON_CLOSE: one of the partition's */
+} TopNPlan;
+
+typedef enum { OVER_AGGREGATE, OVER_RANK, OVER_LAG } OverCallKind;
+
+typedef struct {
+    OverCallKind kind;
+    Type type;
+    const char *label;
+    AggregateCall aggregate; /* its inputs are columns */
+    Ranking ranking;
+    uint32_t lag_column;
+    uint64_t lag_rows;
+    uint32_t default_column; /* what LAG gives where there is no such row; of the same type */
+} OverCall;
+
+#define UNBOUNDED INT64_MAX
+
+/* Adds one column for each call, whose frame ends at the current row. Once the plan is pruned, its
+ * input is events that come in `order`, all partitions together. */
+typedef struct {
+    ColumnList partition;
+    SortOrder order;
+    /* A RANGE frame holds the row's peers, whose order keys equal its own, and reaches back
+     * `preceding` from its one order key, which is then stored as an int64_t. A ROWS frame reaches
+     * back that many rows. Only aggregates are ever called with a RANGE frame. */
+    bool is_range;
+    int64_t preceding;
+    const OverCall *calls;
+    uint32_t call_count;
+    Span span; /* for the refusal of an order that its input cannot be given */
+} OverPlan;
+
+/* Repeats each row for each element of a JSON array, which it adds as a last column of VARCHAR: a
+ * string without its quotes, null as NULL, and anything else as compact JSON. */
+typedef struct {
+    uint32_t column;
+    bool keeps_empty; /* a row with NULL or an empty array stays, with a NULL element */
+} UnnestPlan;
+
+enum { LEFT, RIGHT, SIDE_COUNT };
+
+typedef enum {
+    JOIN_PROBE,     /* each left row meets the right side as it then stands */
+    JOIN_INTERVAL,  /* rows wait for partners until the other side's watermark passes them */
+    JOIN_WINDOW,    /* a window's rows meet when it closes on both sides */
+    JOIN_TEMPORAL,  /* each left row meets the right row that was current at its time */
+    JOIN_CHANGELOG, /* both sides are kept, and a padded row is retracted by its first partner */
+} JoinMethod;
+
+/* What a probe gives for each left row. */
+typedef enum {
+    MATCH_ALL,
+    MATCH_ONE,    /* a second match is an error */
+    MATCH_EXISTS, /* one BOOLEAN in place of the right columns */
+} Matching;
+
+/* Gives the left columns and then the right. */
+typedef struct {
+    JoinMethod method;
+    Matching matching;
+    bool preserves[SIDE_COUNT];  /* a row that finds no partner leaves with NULLs */
+    ColumnList keys[SIDE_COUNT]; /* stored alike, pair by pair */
+    const Expr *condition;       /* what else a pair must meet; may be NULL */
+    bool has_times;
+    uint32_t time_columns[SIDE_COUNT];
+    int64_t least_gap; /* of JOIN_INTERVAL: the right time less the left, inclusive */
+    int64_t greatest_gap;
+    /* The join as it was asked for, from which it is planned again when a filter is added. */
+    const struct JoinRequest *request;
+} JoinPlan;
 
 struct Plan {
     PlanKind kind;
@@ -138,6 +225,10 @@ struct Plan {
         WindowPlan window;
         AggregatePlan aggregate;
         SortPlan sort;
+        TopNPlan top_n;
+        OverPlan over;
+        UnnestPlan unnest;
+        JoinPlan join;
         RowRange limit;
         bool emits_deletes; /* PLAN_EMIT gives these, or else the inserts, as events */
     };
@@ -146,8 +237,10 @@ struct Plan {
     Schema schema;
     const TimeRole *times;    /* one for each column */
     TimeOptions time_options; /* of the sources beneath */
+    int64_t state_ttl_us;     /* a key that no row has touched for this long goes; 0 for never */
     uint32_t height;
     bool is_finite;
+    bool is_stored; /* it reads only what can be read through at once: no pipe, no stream */
     bool is_changelog;
     bool is_delayed;       /* rows may leave later than the event that they came from */
     bool may_be_undecoded; /* see Batch */

@@ -27,6 +27,7 @@ typedef struct {
     NamedInput *inputs;
     size_t input_count;
     Finality finality;
+    int64_t state_ttl_us; /* of the job; 0 for none */
     uint32_t scan_count;
 } Planner;
 

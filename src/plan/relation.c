@@ -53,6 +53,7 @@ const char *relation_kind_name(RelationKind kind) {
     case RELATION_STREAM: return "stream";
     case RELATION_FILE: return "mapping";
     case RELATION_VIEW: return "view";
+    case RELATION_TABLE: return "table";
     case RELATION_VALUES: return "list of values";
     case RELATION_SERIES:
     case RELATION_GENERATOR: return "generator";

@@ -11,6 +11,7 @@ typedef enum {
     RELATION_STREAM,
     RELATION_FILE,
     RELATION_VIEW,
+    RELATION_TABLE,
     RELATION_VALUES,
     RELATION_SERIES,    /* generate_series */
     RELATION_GENERATOR, /* generate_stream */

@@ -10,6 +10,16 @@ enum {
 
 static const uint64_t free_ordinal = UINT64_MAX;
 
+/* With a TTL, this ends each entry. */
+static Recency *recency_of(const KeyTable *table, const KeyEntry *entry) {
+    return (Recency *)((const char *)entry - table->key_bytes + table->stride_bytes) - 1;
+}
+
+static void touch(KeyTable *table, const KeyEntry *entry) {
+    recency_remove(&table->recency, recency_of(table, entry));
+    recency_append(&table->recency, recency_of(table, entry), table->now_us);
+}
+
 static inline KeyEntry *entry_at(const KeyTable *table, uint32_t number) {
     char *start = table->pages[number / PAGE_ENTRIES] + number % PAGE_ENTRIES * table->stride_bytes;
     return (KeyEntry *)(start + table->key_bytes);
@@ -21,6 +31,8 @@ Status key_table_init(KeyTable *table, Operator *owner, KeyTableSetup setup, Err
     TRY(key_layout_init(&table->layout, memory, setup.schema, setup.keys, setup.extra_keys, error));
     table->key_bytes = table->layout.word_count * sizeof(uint64_t);
     table->stride_bytes = table->key_bytes + align_to_word(setup.entry_bytes);
+    table->ttl_us = setup.ttl_us;
+    if (table->ttl_us) table->stride_bytes += sizeof(Recency);
     return hash_index_init(&table->index, memory, error);
 }
 
@@ -107,11 +119,13 @@ static NEVER_INLINE Status add_entry(KeyTable *table, const uint64_t *key, uint3
         return status;
     }
     table->count++;
+    if (table->ttl_us) recency_append(&table->recency, recency_of(table, entry), table->now_us);
     *out = entry;
     return STATUS_OK;
 }
 
 void key_table_remove(KeyTable *table, KeyEntry *entry) {
+    if (table->ttl_us) recency_remove(&table->recency, recency_of(table, entry));
     hash_index_remove(&table->index, entry->hash, entry->number);
     give_back(table, entry, table->layout.column_count);
     table->count--;
@@ -210,10 +224,8 @@ static ALWAYS_INLINE Status probe_rows(KeyTable *table, Probe probe, uint32_t wo
     return STATUS_OK;
 }
 
-Status key_table_find_or_add(KeyTable *table, const KeyBatch *keys, uint32_t first, uint32_t last,
-                             uint64_t first_ordinal, KeyEntry **entries, Error *error) {
-    Probe probe = {keys, first, last, first_ordinal, entries};
-    if (keys->has_long_text) return probe_rows(table, probe, 0, error);
+static Status probe_batch(KeyTable *table, Probe probe, Error *error) {
+    if (probe.keys->has_long_text) return probe_rows(table, probe, 0, error);
     switch (table->layout.word_count) {
     case 2: return probe_rows(table, probe, 2, error);
     case 3: return probe_rows(table, probe, 3, error);
@@ -222,8 +234,36 @@ Status key_table_find_or_add(KeyTable *table, const KeyBatch *keys, uint32_t fir
     }
 }
 
-Status key_table_encode(const KeyTable *table, const Batch *rows, const Column *extra,
-                        KeyBatch *out, Step *step) {
+Status key_table_find_or_add(KeyTable *table, const KeyBatch *keys, uint32_t first, uint32_t last,
+                             uint64_t first_ordinal, KeyEntry **entries, Error *error) {
+    TRY(probe_batch(table, (Probe){keys, first, last, first_ordinal, entries}, error));
+    for (uint32_t row = first; table->ttl_us && row < last; row++)
+        touch(table, entries[row]);
+    return STATUS_OK;
+}
+
+KeyEntry *key_table_find(KeyTable *table, const KeyBatch *keys, uint32_t row) {
+    uint32_t word_count = table->layout.word_count;
+    const uint64_t *key = keys->words + (size_t)row * word_count;
+    KeyEntry *entry = find(table, key, keys->hashes[row], keys->has_long_text ? 0 : word_count);
+    if (entry && table->ttl_us) touch(table, entry);
+    return entry;
+}
+
+int64_t key_table_next_expiry(KeyTable *table) {
+    const Recency *stalest = recency_stalest(&table->recency);
+    return stalest ? saturating_add(stalest->touched_us, table->ttl_us) : INT64_MAX;
+}
+
+KeyEntry *key_table_next_expired(KeyTable *table, int64_t now_us) {
+    if (key_table_next_expiry(table) > now_us) return NULL;
+    char *end = (char *)(recency_stalest(&table->recency) + 1);
+    return (KeyEntry *)(end - table->stride_bytes + table->key_bytes);
+}
+
+Status key_table_encode(KeyTable *table, const Batch *rows, const Column *extra, KeyBatch *out,
+                        Step *step) {
+    table->now_us = step->now_us;
     uint32_t width = table->layout.column_count;
     Column *columns = arena_allocate(step->scratch, width, sizeof *columns);
     if (!columns) return fail_memory(step->error);
@@ -284,6 +324,7 @@ Buffer *key_table_save_key(const KeyTable *table, const KeyEntry *entry, SavedSt
     const uint64_t *key = key_of(table, entry);
     Buffer *part = state_part(out, key_group(layout, key, table->keys.count));
     write_u64(part, entry->ordinal);
+    if (table->ttl_us) write_i64(part, recency_of(table, entry)->touched_us);
     for (uint32_t column = 0; column < layout->column_count; column++) {
         Value value = key_value(layout, key, column);
         value_save(type_physical(layout->fields[column].type), &value, part);
@@ -293,6 +334,7 @@ Buffer *key_table_save_key(const KeyTable *table, const KeyEntry *entry, SavedSt
 
 Status key_table_restore_key(KeyTable *table, Reader *in, KeyEntry **out, Step *step) {
     uint64_t ordinal = read_u64(in);
+    if (table->ttl_us) table->now_us = read_i64(in);
     Column *key;
     TRY(row_restore(key_schema(&table->layout), in, step->scratch, &key, step->error));
     return key_table_find_or_add_one(table, key, ordinal, out, step);

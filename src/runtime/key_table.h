@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/hash_index.h"
+#include "base/recency.h"
 #include "base/sort.h"
 #include "runtime/key.h"
 #include "runtime/operator.h"
@@ -25,6 +26,7 @@ typedef struct {
     ColumnList keys;
     uint32_t extra_keys; /* BIGINT columns that follow, and play no part in the key group */
     size_t entry_bytes;  /* from the KeyEntry on */
+    int64_t ttl_us;      /* if not zero, it tracks when each key was last found or added */
 } KeyTableSetup;
 
 typedef struct {
@@ -41,13 +43,17 @@ typedef struct {
     uint32_t count;
     uint32_t used;       /* entries that have ever been handed out */
     uint32_t first_free; /* its number plus one; each free entry names the next in its `hash` */
+
+    int64_t ttl_us;
+    int64_t now_us; /* as of the last key_table_encode() */
+    RecencyList recency;
 } KeyTable;
 
 MUST_USE Status key_table_init(KeyTable *table, Operator *owner, KeyTableSetup setup, Error *error);
 void key_table_release(KeyTable *table);
 
 /* Encodes the keys of decoded rows. `extra` has the extra key columns, if there are any. */
-MUST_USE Status key_table_encode(const KeyTable *table, const Batch *rows, const Column *extra,
+MUST_USE Status key_table_encode(KeyTable *table, const Batch *rows, const Column *extra,
                                  KeyBatch *out, Step *step);
 
 /* Sets `entries[row]` for each row in [first, last), adding those that are missing. A new entry is
@@ -59,6 +65,16 @@ MUST_USE Status key_table_find_or_add(KeyTable *table, const KeyBatch *keys, uin
 /* Finds or adds one key, given as its columns with one value each. */
 MUST_USE Status key_table_find_or_add_one(KeyTable *table, const Column *key, uint64_t ordinal,
                                           KeyEntry **out, Step *step);
+
+/* The entry of one row's key, or NULL. */
+KeyEntry *key_table_find(KeyTable *table, const KeyBatch *keys, uint32_t row);
+
+/* With a TTL: an entry that has outlived it, or NULL. At each
+ * move of the clock an operator removes these, and counts them in `keys_expired`. */
+KeyEntry *key_table_next_expired(KeyTable *table, int64_t now_us);
+
+/* When the next entry will have outlived its TTL; INT64_MAX if none will. */
+int64_t key_table_next_expiry(KeyTable *table);
 
 void key_table_remove(KeyTable *table, KeyEntry *entry);
 

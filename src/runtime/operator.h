@@ -46,6 +46,8 @@ typedef struct {
     Status (*save)(Operator *self, SavedState *out, Step *step);
     Status (*restore)(Operator *self, KeyGroup group, Reader *in, Step *step);
     void (*release)(Operator *self);
+    /* How many rows or groups it holds. Optional. */
+    uint64_t (*count_held)(const Operator *self);
 } OperatorClass;
 
 struct Operator {
@@ -59,6 +61,7 @@ struct Operator {
     uint64_t rows_in;
     uint64_t rows_out;
     uint64_t rows_rejected;
+    uint64_t keys_expired;
     int64_t busy_ns;
 
     /* The runtime's own. */
