@@ -77,12 +77,6 @@ static int window_column_of(const Plan *window, const Expr *key) {
     return key->kind == EXPR_COLUMN && key->column >= width ? (int)(key->column - width) : -1;
 }
 
-static bool lists(ColumnList list, const Expr *value) {
-    for (uint32_t index = 0; value->kind == EXPR_COLUMN && index < list.count; index++)
-        if (list.columns[index] == value->column) return true;
-    return false;
-}
-
 static bool has_key(const Grouping *grouping, uint32_t column) {
     for (uint32_t key = 0; key < grouping->key_count; key++)
         if (grouping->keys[key]->kind == EXPR_COLUMN && grouping->keys[key]->column == column)
@@ -98,7 +92,8 @@ static bool keys_suit_window(const Grouping *grouping) {
     for (uint32_t index = 0; index < grouping->key_count; index++) {
         const Expr *key = grouping->keys[index];
         int bound = window_column_of(grouping->input, key);
-        bool is_plain = is_session ? lists(window->partition, key) : names_only(key, 0, width);
+        bool is_plain =
+            is_session ? column_list_names(window->partition, key) : names_only(key, 0, width);
         if (bound < 0 && !is_plain) return false;
         names_window |= bound > WINDOW_START ||
                         (bound == WINDOW_START && window->shape.kind != WINDOW_CUMULATE);
@@ -146,18 +141,19 @@ static Status take_over_window(Planner *planner, const Grouping *grouping, const
     return plan_pick(planner, *out, (ColumnList){outputs, count}, out);
 }
 
-static void choose_reporting(const Planner *planner, const Plan *input, AggregatePlan *aggregate) {
+Reporting choose_reporting(const Planner *planner, const Plan *input, ColumnList keys,
+                           uint32_t *time_column) {
     bool is_final = input->is_finite && !input->is_changelog && planner->finality != FINAL_NEVER;
-    aggregate->reporting = is_final ? REPORT_AT_END : REPORT_CHANGES;
-    for (uint32_t key = 0; key < aggregate->keys.count; key++) {
-        TimeRole role = input->times[key];
-        bool closes_sooner =
-            aggregate->reporting != REPORT_ON_CLOSE ||
-            role.closing_delay < input->times[aggregate->time_column].closing_delay;
+    Reporting reporting = is_final ? REPORT_AT_END : REPORT_CHANGES;
+    for (uint32_t key = 0; key < keys.count; key++) {
+        TimeRole role = input->times[keys.columns[key]];
+        bool closes_sooner = reporting != REPORT_ON_CLOSE ||
+                             role.closing_delay < input->times[*time_column].closing_delay;
         if (!role.closes || !closes_sooner) continue;
-        aggregate->reporting = REPORT_ON_CLOSE;
-        aggregate->time_column = key;
+        reporting = REPORT_ON_CLOSE;
+        *time_column = keys.columns[key];
     }
+    return reporting;
 }
 
 static Status plan_first_seen(Planner *planner, const Plan *input, const Plan **out) {
@@ -198,7 +194,8 @@ Status plan_aggregate(Planner *planner, const Plan *input, const Expr *const *ke
 
     Plan aggregate = {.kind = PLAN_AGGREGATE};
     TRY(project_inputs(planner, &grouping, NULL, &aggregate.aggregate, &input));
-    choose_reporting(planner, input, &aggregate.aggregate);
+    aggregate.aggregate.reporting = choose_reporting(planner, input, aggregate.aggregate.keys,
+                                                     &aggregate.aggregate.time_column);
     bool never_retracts = call_count == 0 && key_count > 0 && !input->is_changelog;
     if (never_retracts && aggregate.aggregate.reporting != REPORT_ON_CLOSE)
         return plan_first_seen(planner, input, out);

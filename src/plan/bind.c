@@ -32,7 +32,8 @@ static Status suggest_function(const char *name, Error *error) {
 static Status bind_call(const Binder *binder, const TreeCall *call, const Expr **out) {
     Error *error = binder->planner->error;
     if (call->over)
-        return fail_at(error, call->over->span, STATUS_UNSUPPORTED, "OVER is not supported");
+        return fail_at(error, call->over->span, STATUS_GROUPING, "OVER cannot be used in %s",
+                       binder->clause);
     if (aggregate_exists(call->name))
         return fail(error, STATUS_GROUPING, "aggregate function %s cannot be used in %s",
                     call->name, binder->clause);

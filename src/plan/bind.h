@@ -10,9 +10,9 @@ struct Binder {
     const Scope *scope; /* NULL where no column may be named */
     const char *clause; /* such as "WHERE", for messages */
     /* Optional. Sees each node first, and binds it itself unless it leaves `*out` NULL. This is how
-     * a language gives meaning to aggregates, aliases and subqueries. */
+     * a language gives meaning to aggregates, aliases and subqueries, in a struct of its own that
+     * begins with the Binder. */
     Status (*intercept)(const Binder *self, const Tree *tree, const Expr **out);
-    void *context;
 };
 
 MUST_USE Status bind_value(const Binder *binder, const Tree *tree, const Expr **out);

@@ -130,6 +130,22 @@ Status plan_with_column(Planner *planner, const Plan **plan, const Expr *value, 
     return plan_project(planner, *plan, values, names, *column + 1, plan);
 }
 
+Status plan_with_first_rank(Planner *planner, const Plan **plan) {
+    const Expr *one;
+    uint32_t column;
+    TRY(expr_constant(&planner->exprs, type_of(TYPE_BIGINT), value_integer(1), &one));
+    return plan_with_column(planner, plan, one, &column);
+}
+
+Status plan_unnest(Planner *planner, const Plan **plan, const Expr *array, bool keeps_empty) {
+    if (!type_is_text(array->type))
+        return fail(planner->error, STATUS_TYPE_MISMATCH, "UNNEST takes a JSON array, not %s",
+                    type_name(array->type).text);
+    Plan unnest = {PLAN_UNNEST, .unnest.keeps_empty = keeps_empty};
+    TRY(plan_with_column(planner, plan, array, &unnest.unnest.column));
+    return plan_derive_over(planner, *plan, unnest, plan);
+}
+
 static Status common_types(Planner *planner, const Plan *const *inputs, uint32_t count,
                            Type *types) {
     for (uint32_t column = 0; column < inputs[0]->schema.count; column++) {
@@ -189,6 +205,12 @@ static bool is_time_order(const Plan *input, SortOrder order) {
     return order.count == 1 && !key->descending && input->times[key->column].is_event_time;
 }
 
+Status plan_reorder(Planner *planner, const Plan *input, uint32_t column, const Plan **out) {
+    *out = input;
+    if (input->times[column].is_ordered) return STATUS_OK;
+    return plan_derive_over(planner, input, (Plan){PLAN_REORDER, .reorder_column = column}, out);
+}
+
 Status plan_order(Planner *planner, const Plan *input, SortOrder order, RowRange range,
                   const Plan **out) {
     if (order.count == 0) return plan_limit(planner, input, range, out);
@@ -197,13 +219,12 @@ Status plan_order(Planner *planner, const Plan *input, SortOrder order, RowRange
     bool wants_changes = planner->finality == FINAL_NEVER;
     Plan sort = {PLAN_SORT, .sort = {order, range}};
     if (is_final && !wants_changes) return plan_derive_over(planner, input, sort, out);
-    if (has_limit) {
-        sort.kind = PLAN_TOP_N;
-        return plan_derive_over(planner, input, sort, out);
+    if (has_limit || (input->is_changelog && range.offset > 0)) {
+        TopNPlan top = {.order = order, .range = range, .reporting = REPORT_CHANGES};
+        return plan_derive_over(planner, input, (Plan){PLAN_TOP_N, .top_n = top}, out);
     }
     if (is_time_order(input, order)) {
-        Plan reorder = {PLAN_REORDER, .reorder_column = order.keys[0].column};
-        TRY(plan_derive_over(planner, input, reorder, out));
+        TRY(plan_reorder(planner, input, order.keys[0].column, out));
         return plan_limit(planner, *out, range, out);
     }
     if (is_final) return plan_derive_over(planner, input, sort, out);

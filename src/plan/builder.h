@@ -39,11 +39,26 @@ MUST_USE Status plan_aggregate(Planner *planner, const Plan *input, const Expr *
                                uint32_t key_count, const AggregateCall *calls, uint32_t call_count,
                                const Plan **out);
 
+/* When groups with these keys are reported. For REPORT_ON_CLOSE, it sets which key closes them. */
+Reporting choose_reporting(const Planner *planner, const Plan *input, ColumnList keys,
+                           uint32_t *time_column);
+
 MUST_USE Status plan_distinct(Planner *planner, const Plan *input, const Plan **out);
 
 /* ORDER BY, OFFSET and LIMIT, any of which may be absent. */
 MUST_USE Status plan_order(Planner *planner, const Plan *input, SortOrder order, RowRange range,
                            const Plan **out);
+
+/* Puts rows in order of an event time, unless they are. */
+MUST_USE Status plan_reorder(Planner *planner, const Plan *input, uint32_t column,
+                             const Plan **out);
+
+/* Adds the rank 1 as a last column. */
+MUST_USE Status plan_with_first_rank(Planner *planner, const Plan **plan);
+
+/* Adds each element of `array` as a last column, after any that had to be computed for it. */
+MUST_USE Status plan_unnest(Planner *planner, const Plan **plan, const Expr *array,
+                            bool keeps_empty);
 
 MUST_USE Status plan_emit(Planner *planner, const Plan *input, bool deletes, const Plan **out);
 

@@ -53,7 +53,9 @@ static void derive_scan(Plan *plan, Columns *columns) {
     plan->time_options = relation->time_options;
     bool is_finite = relation_is_finite(relation);
     if (is_finite) plan->time_options.idle_timeout_us = 0; /* reading speed may change nothing */
-    plan->is_finite = is_finite || plan->scan.will_end;
+    plan->is_stored = is_finite && !plan->scan.is_live;
+    plan->is_finite = plan->is_stored || (plan->scan.will_end && !plan->scan.is_live);
+    plan->is_changelog = plan->scan.is_live;
     plan->may_be_undecoded = true;
 }
 
@@ -64,7 +66,7 @@ static void derive_project(Plan *plan, Columns *columns) {
         TimeRole time = {0};
         if (value->kind == EXPR_COLUMN) time = input->times[value->column];
         if (expr_is_call_of(value, "proctime"))
-            time = (TimeRole){.lane = LANE_CLOCK, .is_event_time = true};
+            time = (TimeRole){.lane = LANE_CLOCK, .is_event_time = true, .is_ordered = true};
         add_column(columns, plan->project.names[index], value->type, time);
     }
     plan->may_be_undecoded &= plan->project.defers_decoding;
@@ -76,10 +78,12 @@ static TimeRole union_role(const Plan *plan, uint32_t column) {
     TimeRole shared = plan_input(plan)->times[column];
     for (uint32_t index = 1; index < plan->input_count && !shared.lane; index++)
         if (plan->inputs[index]->times[column].lane) shared = plan->inputs[index]->times[column];
+    shared.is_ordered = false;
     for (uint32_t index = 0; index < plan->input_count; index++) {
         TimeRole own = plan->inputs[index]->times[column];
         if (!own.lane && plan->inputs[index]->is_finite) continue;
-        if (own.lane != shared.lane) return (TimeRole){0};
+        if (!own.lane || (own.lane == LANE_CLOCK) != (shared.lane == LANE_CLOCK))
+            return (TimeRole){0};
         shared.lag = max_i64(shared.lag, own.lag);
         shared.is_event_time &= own.is_event_time;
         shared.closes &= own.closes;
@@ -88,10 +92,29 @@ static TimeRole union_role(const Plan *plan, uint32_t column) {
     return shared;
 }
 
+static bool follow_same_lanes(const Plan *plan, uint32_t a, uint32_t b) {
+    for (uint32_t index = 0; index < plan->input_count; index++)
+        if (plan->inputs[index]->times[a].lane != plan->inputs[index]->times[b].lane) return false;
+    return true;
+}
+
+/* Columns share a lane of the output if they share one in every input. */
 static void derive_union(Plan *plan, Columns *columns) {
     pass_all(columns, plan_input(plan), false);
-    for (uint32_t column = 0; column < columns->count; column++)
-        columns->times[column] = union_role(plan, column);
+    uint32_t first_in_lane[LANE_COUNT] = {0};
+    Lane next_lane = LANE_FIRST_EVENT_TIME;
+    for (uint32_t column = 0; column < columns->count; column++) {
+        TimeRole role = union_role(plan, column);
+        if (role.lane >= LANE_FIRST_EVENT_TIME) {
+            role.lane = LANE_FIRST_EVENT_TIME;
+            while (role.lane < next_lane &&
+                   !follow_same_lanes(plan, first_in_lane[role.lane], column))
+                role.lane++;
+            if (role.lane == LANE_COUNT) continue;
+            if (role.lane == next_lane) first_in_lane[next_lane++] = column;
+        }
+        columns->times[column] = role;
+    }
 }
 
 static void derive_watermark(Plan *plan, Columns *columns) {
@@ -131,6 +154,95 @@ static void derive_aggregate(Plan *plan, Columns *columns) {
 static void derive_reorder(Plan *plan, Columns *columns) {
     pass_all(columns, plan_input(plan), false);
     columns->times[plan->reorder_column] = plan_input(plan)->times[plan->reorder_column];
+    columns->times[plan->reorder_column].is_ordered = true;
+    plan->is_delayed = true;
+}
+
+static void derive_sort(Plan *plan, Columns *columns) {
+    const SortKey *first = &plan->sort.order.keys[0];
+    pass_all(columns, plan_input(plan), false);
+    columns->times[first->column].is_ordered = !first->descending && first->nulls_first;
+    plan->is_delayed = true;
+}
+
+/* Passes a side on. Of its times, only the bounds of the windows that `closer` closes are kept. */
+static void pass_window_bounds(Columns *columns, const Plan *input, uint32_t closer, Lane lane) {
+    for (uint32_t column = 0; column < input->schema.count; column++) {
+        TimeRole role = input->times[column];
+        pass_column(columns, input, column, role.closes && role.lane == input->times[closer].lane);
+        TimeRole *passed = &columns->times[columns->count - 1];
+        if (passed->lane) passed->lane = lane;
+        passed->is_ordered = false;
+    }
+}
+
+static void derive_top_n(Plan *plan, Columns *columns) {
+    const TopNPlan *top = &plan->top_n;
+    const Plan *input = plan_input(plan);
+    if (top->reporting == REPORT_ON_CLOSE)
+        pass_window_bounds(columns, input, top->time_column, input->times[top->time_column].lane);
+    else
+        pass_all(columns, input, false);
+    if (top->adds_rank) add_column(columns, "rank", type_of(TYPE_BIGINT), (TimeRole){0});
+    plan->is_changelog = top->reporting == REPORT_CHANGES;
+    plan->is_delayed = true;
+}
+
+static void derive_over(Plan *plan, Columns *columns) {
+    const OverPlan *over = &plan->over;
+    pass_all(columns, plan_input(plan), over->order.count == 0 && !over->is_range);
+    if (over->order.count == 1 && !over->order.keys[0].descending) {
+        uint32_t column = over->order.keys[0].column;
+        TimeRole role = plan_input(plan)->times[column];
+        if (role.is_event_time) columns->times[column] = role;
+        columns->times[column].is_ordered = role.is_event_time || over->order.keys[0].nulls_first;
+    }
+    for (uint32_t call = 0; call < over->call_count; call++)
+        add_column(columns, over->calls[call].label, over->calls[call].type, (TimeRole){0});
+    plan->is_delayed = true;
+}
+
+static void derive_probe(Plan *plan, Columns *columns) {
+    const Plan *left = plan->inputs[LEFT];
+    pass_all(columns, left, !plan->join.preserves[RIGHT]);
+    if (plan->join.matching == MATCH_EXISTS)
+        add_column(columns, "exists", type_of(TYPE_BOOLEAN), (TimeRole){0});
+    else
+        pass_all(columns, plan->inputs[RIGHT], false);
+    plan->is_finite = left->is_finite;
+    plan->is_changelog = left->is_changelog;
+    plan->is_delayed = left->is_delayed || plan->join.preserves[RIGHT];
+}
+
+/* A join that holds rows gives each time that survives it the lane of its side. */
+static void derive_join_side(Plan *plan, Columns *columns, int side) {
+    const JoinPlan *join = &plan->join;
+    const Plan *input = plan->inputs[side];
+    uint32_t first = columns->count;
+    if (join->method == JOIN_WINDOW && !join->preserves[!side]) {
+        pass_window_bounds(columns, input, join->time_columns[side], join_lane(LEFT));
+        return;
+    }
+    pass_all(columns, input, false);
+    bool keeps_time =
+        join->method == JOIN_INTERVAL || (join->method == JOIN_TEMPORAL && side == LEFT);
+    if (!keeps_time || !join->has_times || !input->times[join->time_columns[side]].lane) return;
+    TimeRole *time = &columns->times[first + join->time_columns[side]];
+    *time = input->times[join->time_columns[side]];
+    time->lane = join_lane(side);
+    time->is_ordered = false;
+}
+
+static void derive_join(Plan *plan, Columns *columns) {
+    const JoinPlan *join = &plan->join;
+    if (join->method == JOIN_PROBE) {
+        derive_probe(plan, columns);
+        return;
+    }
+    for (int side = LEFT; side < SIDE_COUNT; side++)
+        derive_join_side(plan, columns, side);
+    plan->is_changelog |=
+        join->method == JOIN_CHANGELOG && (join->preserves[LEFT] || join->preserves[RIGHT]);
     plan->is_delayed = true;
 }
 
@@ -146,11 +258,13 @@ static void derive_columns(Plan *plan, Columns *columns) {
     case PLAN_FILTER:
     case PLAN_DISTINCT:
     case PLAN_LIMIT: pass_all(columns, plan_input(plan), true); break;
-    case PLAN_SORT:
-    case PLAN_TOP_N:
-        pass_all(columns, plan_input(plan), false);
-        plan->is_changelog = plan->kind == PLAN_TOP_N;
-        plan->is_delayed = true;
+    case PLAN_SORT: derive_sort(plan, columns); break;
+    case PLAN_TOP_N: derive_top_n(plan, columns); break;
+    case PLAN_OVER: derive_over(plan, columns); break;
+    case PLAN_JOIN: derive_join(plan, columns); break;
+    case PLAN_UNNEST:
+        pass_all(columns, plan_input(plan), true);
+        add_column(columns, "element", type_of(TYPE_VARCHAR), (TimeRole){0});
         break;
     case PLAN_EMIT:
         pass_all(columns, plan_input(plan), false);
@@ -163,6 +277,7 @@ static void inherit(Plan *plan) {
     plan->time_options = (TimeOptions){0};
     plan->height = 1;
     plan->is_finite = true;
+    plan->is_stored = true;
     plan->is_changelog = false;
     plan->is_delayed = false;
     plan->may_be_undecoded = false;
@@ -173,6 +288,7 @@ static void inherit(Plan *plan) {
         time->max_jump_us = max_i64(time->max_jump_us, input->time_options.max_jump_us);
         plan->height = max_u32(plan->height, input->height + 1);
         plan->is_finite &= input->is_finite;
+        plan->is_stored &= input->is_stored;
         plan->is_changelog |= input->is_changelog;
         plan->is_delayed |= input->is_delayed;
         plan->may_be_undecoded |= input->may_be_undecoded;
@@ -189,7 +305,25 @@ static size_t most_columns(const Plan *plan) {
     case PLAN_AGGREGATE:
         return (size_t)plan->aggregate.keys.count + plan->aggregate.call_count +
                WINDOW_COLUMN_COUNT;
+    case PLAN_OVER: return (size_t)plan_input(plan)->schema.count + plan->over.call_count;
+    case PLAN_JOIN:
+        return (size_t)plan->inputs[LEFT]->schema.count + plan->inputs[RIGHT]->schema.count + 1;
     default: return (size_t)plan_input(plan)->schema.count + WINDOW_COLUMN_COUNT;
+    }
+}
+
+/* Whether it keeps state by key that no watermark frees. */
+static bool keeps_keys(const Plan *plan) {
+    switch (plan->kind) {
+    case PLAN_AGGREGATE:
+        return plan->aggregate.reporting == REPORT_CHANGES && plan->aggregate.keys.count > 0;
+    case PLAN_TOP_N:
+        return plan->top_n.reporting == REPORT_CHANGES && plan->top_n.partition.count > 0;
+    case PLAN_OVER:
+        return plan->over.partition.count > 0 &&
+               (!plan->over.is_range || plan->over.preceding == UNBOUNDED);
+    case PLAN_JOIN: return plan->join.method == JOIN_CHANGELOG;
+    default: return plan->kind == PLAN_DISTINCT;
     }
 }
 
@@ -209,38 +343,9 @@ Status plan_derive(Planner *planner, const Plan *draft, const Plan **out) {
         return fail(planner->error, STATUS_LIMIT, "query is nested too deeply (limit %d operators)",
                     MAX_PLAN_HEIGHT);
     derive_columns(plan, &columns);
+    plan->state_ttl_us = keeps_keys(plan) && !plan->is_finite ? planner->state_ttl_us : 0;
     plan->schema = (Schema){columns.fields, columns.count};
     plan->times = columns.times;
     *out = plan;
-    return STATUS_OK;
-}
-
-Status plan_derive_over(Planner *planner, const Plan *input, Plan draft, const Plan **out) {
-    draft.inputs = &input;
-    draft.input_count = 1;
-    return plan_derive(planner, &draft, out);
-}
-
-Status plan_column(Planner *planner, const Plan *plan, uint32_t column, const Expr **out) {
-    return expr_column(&planner->exprs, column, plan_name(plan, column), plan_type(plan, column),
-                       out);
-}
-
-Status plan_columns(Planner *planner, const Plan *plan, uint32_t extra, const Expr ***out) {
-    uint32_t count = plan->schema.count;
-    const Expr **values = arena_zeroed(planner->arena, (size_t)count + extra, sizeof(Expr *));
-    if (!values) return fail_memory(planner->error);
-    for (uint32_t column = 0; column < count; column++)
-        TRY(plan_column(planner, plan, column, &values[column]));
-    *out = values;
-    return STATUS_OK;
-}
-
-Status first_columns(Planner *planner, uint32_t count, ColumnList *out) {
-    uint32_t *columns = arena_allocate(planner->arena, count, sizeof *columns);
-    if (!columns) return fail_memory(planner->error);
-    for (uint32_t column = 0; column < count; column++)
-        columns[column] = column;
-    *out = (ColumnList){columns, count};
     return STATUS_OK;
 }

@@ -6,7 +6,7 @@
 #include "plan/listing.h"
 #include "value/print.h"
 
-static void describe_duration(Type time_type, int64_t length, Buffer *out) {
+void describe_duration(Type time_type, int64_t length, Buffer *out) {
     Value value = value_integer(length);
     print_literal(type_of(type_is_integer(time_type) ? TYPE_BIGINT : TYPE_INTERVAL), &value, out);
 }
@@ -24,7 +24,7 @@ static void describe_columns(const Plan *plan, const char *before, ColumnList co
 
 static void describe_scan(const Plan *plan, Buffer *out) {
     const Relation *relation = plan->scan.relation;
-    buffer_format(out, "scan %s", relation->name);
+    buffer_format(out, "scan %s%s", relation->name, plan->scan.is_live ? " and its changes" : "");
     if (plan->schema.count > 0) buffer_append_char(out, ':');
     for (uint32_t column = 0; column < plan->schema.count; column++) {
         separate(column, out);
@@ -100,17 +100,84 @@ static void describe_range(RowRange range, Buffer *out) {
     if (range.offset > 0) buffer_format(out, " offset %" PRIu64, range.offset);
 }
 
-static void describe_sort(const Plan *plan, Buffer *out) {
-    bool has_range = plan->sort.range.count != ALL_ROWS;
-    buffer_append_string(out, plan->kind == PLAN_TOP_N ? "top" : "sort");
-    if (plan->kind == PLAN_SORT && has_range) buffer_append_string(out, " first");
-    describe_range(plan->sort.range, out);
-    buffer_append_string(out, " by");
-    for (uint32_t index = 0; index < plan->sort.order.count; index++) {
-        const SortKey *key = &plan->sort.order.keys[index];
+static void describe_order(const Plan *input, const char *before, SortOrder order, Buffer *out) {
+    if (order.count > 0) buffer_append_string(out, before);
+    for (uint32_t index = 0; index < order.count; index++) {
+        const SortKey *key = &order.keys[index];
         separate(index, out);
-        buffer_format(out, "%s%s", plan_name(plan, key->column), key->descending ? " DESC" : "");
+        buffer_format(out, "%s%s", plan_name(input, key->column), key->descending ? " DESC" : "");
     }
+}
+
+static void describe_sort(const Plan *plan, Buffer *out) {
+    buffer_append_string(out, plan->sort.range.count == ALL_ROWS ? "sort" : "sort first");
+    describe_range(plan->sort.range, out);
+    describe_order(plan, " by", plan->sort.order, out);
+}
+
+static void describe_top_n(const Plan *plan, Buffer *out) {
+    static const char *const kinds[] = {
+        [REPORT_CHANGES] = "top", [REPORT_AT_END] = "final top", [REPORT_ON_CLOSE] = "window top"};
+    static const char *const ties[] = {
+        [RANK_ROW_NUMBER] = "", [RANK_WITH_GAPS] = " with ties", [RANK_DENSE] = " dense ranks"};
+    const TopNPlan *top = &plan->top_n;
+    buffer_append_string(out, kinds[top->reporting]);
+    describe_range(top->range, out);
+    buffer_append_string(out, ties[top->ranking]);
+    describe_order(plan, " by", top->order, out);
+    describe_columns(plan, " for each", top->partition, out);
+}
+
+static void describe_over(const Plan *plan, Buffer *out) {
+    const OverPlan *over = &plan->over;
+    buffer_append_string(out, "over");
+    describe_columns(plan, " each", over->partition, out);
+    describe_order(plan, " by", over->order, out);
+    if (over->preceding != UNBOUNDED) {
+        bool is_length = over->is_range && over->preceding != 0;
+        buffer_append_string(out, over->is_range ? ", range " : ", rows ");
+        describe_duration(is_length ? plan_type(plan, over->order.keys[0].column)
+                                    : type_of(TYPE_BIGINT),
+                          over->preceding, out);
+    }
+    buffer_append_char(out, ':');
+    for (uint32_t index = 0; index < over->call_count; index++) {
+        separate(index, out);
+        buffer_append_string(out, over->calls[index].label);
+    }
+}
+
+static void describe_join_times(const Plan *plan, Buffer *out) {
+    const JoinPlan *join = &plan->join;
+    const char *left = plan_name(plan->inputs[LEFT], join->time_columns[LEFT]);
+    const char *right = plan_name(plan->inputs[RIGHT], join->time_columns[RIGHT]);
+    if (join->method == JOIN_TEMPORAL) buffer_format(out, ", as of %s", left);
+    if (join->method != JOIN_INTERVAL) return;
+    Type type = plan_type(plan, join->time_columns[LEFT]);
+    buffer_format(out, ", right %s - left %s from ", right, left);
+    describe_duration(type, join->least_gap, out);
+    buffer_append_string(out, " to ");
+    describe_duration(type, join->greatest_gap, out);
+}
+
+static void describe_join(const Plan *plan, Buffer *out) {
+    static const char *const methods[] = {"probe", "interval", "window", "temporal", "changelog"};
+    static const char *const types[2][2] = {{"inner", "right"}, {"left", "full"}};
+    static const char *const matchings[] = {[MATCH_ONE] = "scalar", [MATCH_EXISTS] = "exists"};
+    const JoinPlan *join = &plan->join;
+    buffer_format(out, "%s %s join",
+                  join->matching ? matchings[join->matching]
+                                 : types[join->preserves[LEFT]][join->preserves[RIGHT]],
+                  join->method == JOIN_INTERVAL && !join->has_times ? "final"
+                                                                    : methods[join->method]);
+    for (uint32_t key = 0; key < join->keys[LEFT].count; key++)
+        buffer_format(out, "%s %s = %s", key ? "," : " on",
+                      plan_name(plan->inputs[LEFT], join->keys[LEFT].columns[key]),
+                      plan_name(plan->inputs[RIGHT], join->keys[RIGHT].columns[key]));
+    if (join->has_times) describe_join_times(plan, out);
+    if (!join->condition) return;
+    buffer_append_string(out, ", where ");
+    expr_print(join->condition, out);
 }
 
 void describe_operator(const Plan *plan, Buffer *out) {
@@ -124,8 +191,11 @@ void describe_operator(const Plan *plan, Buffer *out) {
         break;
     case PLAN_AGGREGATE: describe_aggregate(plan, out); break;
     case PLAN_DISTINCT: describe_columns(plan, "distinct", plan->distinct_columns, out); break;
-    case PLAN_SORT:
-    case PLAN_TOP_N: describe_sort(plan, out); break;
+    case PLAN_SORT: describe_sort(plan, out); break;
+    case PLAN_TOP_N: describe_top_n(plan, out); break;
+    case PLAN_OVER: describe_over(plan, out); break;
+    case PLAN_JOIN: describe_join(plan, out); break;
+    case PLAN_UNNEST: buffer_format(out, "unnest %s", plan_name(plan, plan->unnest.column)); break;
     case PLAN_EMIT:
         buffer_append_string(out, plan->emits_deletes ? "emit deletes" : "emit inserts");
         break;
@@ -143,105 +213,6 @@ void describe_operator(const Plan *plan, Buffer *out) {
         describe_range(plan->limit, out);
         break;
     }
-}
-
-/* State that only the end of the input frees. */
-static void describe_kept(const Plan *plan, const char *what, Buffer *out) {
-    if (plan->is_finite)
-        buffer_format(out, "%s, until the input ends", what);
-    else
-        buffer_format(out, "unbounded: %s; nothing bounds it", what);
-}
-
-/* State that the watermark of the input's `column` frees. */
-static void describe_timed(const Plan *plan, uint32_t column, const char *what, const char *until,
-                           Buffer *out) {
-    const Plan *input = plan_input(plan);
-    TimeRole role = input->times[column];
-    if (role.lane == LANE_NONE) {
-        describe_kept(plan, what, out);
-        buffer_format(out, ", since %s has no watermark", plan_name(input, column));
-        return;
-    }
-    buffer_format(out, "%s, until the %s reaches %s", what,
-                  role.lane == LANE_CLOCK ? "clock" : "watermark", until);
-}
-
-static void describe_aggregate_state(const Plan *plan, Buffer *out) {
-    const AggregatePlan *aggregate = &plan->aggregate;
-    const AggregateCall *growing = NULL;
-    for (uint32_t index = 0; index < aggregate->call_count && !growing; index++)
-        if (aggregate_call_grows(&aggregate->calls[index], plan_input(plan)->is_changelog))
-            growing = &aggregate->calls[index];
-
-    bool is_session =
-        aggregate->reporting == REPORT_BY_WINDOW && aggregate->shape.kind == WINDOW_SESSION;
-    if (is_session)
-        describe_timed(plan, aggregate->time_column, "one group for each open session", "its end",
-                       out);
-    else if (aggregate->reporting == REPORT_BY_WINDOW || aggregate->reporting == REPORT_ON_CLOSE)
-        describe_timed(plan, aggregate->time_column, "one group for each key in each open window",
-                       "the window's end", out);
-    else if (aggregate->keys.count > 0)
-        describe_kept(plan, "one group for each key", out);
-    else if (growing)
-        describe_kept(plan, "one group", out);
-    else
-        buffer_append_string(out, "one group");
-    if (growing) buffer_format(out, "; %s grows with a group's rows", growing->label);
-}
-
-static void describe_sort_state(const Plan *plan, Buffer *out) {
-    if (plan->sort.range.count == ALL_ROWS)
-        describe_kept(plan, "every row", out);
-    else if (plan_input(plan)->is_changelog)
-        describe_kept(plan, "every row that has not been retracted", out);
-    else
-        buffer_format(out, "the best %" PRIu64 " rows", range_end(plan->sort.range));
-}
-
-void describe_state(const Plan *plan, Buffer *out) {
-    if (plan->kind == PLAN_AGGREGATE)
-        describe_aggregate_state(plan, out);
-    else if (plan->kind == PLAN_SORT || plan->kind == PLAN_TOP_N)
-        describe_sort_state(plan, out);
-    else if (plan->kind == PLAN_DISTINCT)
-        describe_kept(plan, "each distinct row", out);
-    else if (plan->kind == PLAN_REORDER)
-        describe_timed(plan, plan->reorder_column, "each row", "its time", out);
-    else if (plan->kind == PLAN_WINDOW && plan->window.shape.kind == WINDOW_SESSION)
-        describe_timed(plan, plan->window.time_column, "the rows of each open session", "its end",
-                       out);
-    else
-        buffer_append_string(out, "none");
-}
-
-/* The column by which a node would free its state if it had a watermark, or NULL. */
-static const char *unwatermarked_time(const Plan *plan) {
-    uint32_t column;
-    if (plan->kind == PLAN_WINDOW)
-        column = plan->window.time_column;
-    else if (plan->kind == PLAN_AGGREGATE && plan->aggregate.reporting == REPORT_BY_WINDOW)
-        column = plan->aggregate.time_column;
-    else
-        return NULL;
-    const Plan *input = plan_input(plan);
-    return input->times[column].lane == LANE_NONE ? plan_name(input, column) : NULL;
-}
-
-void describe_remedy(const Plan *plan, Buffer *out) {
-    const char *time = unwatermarked_time(plan);
-    if (time)
-        buffer_format(
-            out,
-            "So that windows can close before the input ends, add WATERMARK FOR %s AS %s - "
-            "INTERVAL '5' SECOND to the mapping's columns. Or raise",
-            time, time);
-    else
-        buffer_append_string(
-            out,
-            "EXPLAIN shows what bounds each operator's state. Bound it with a window, or raise");
-    buffer_append_string(out, " the memory limit.");
 }
 
 static Status add_text(Listing *listing, Buffer *text) {

@@ -7,6 +7,9 @@
 void describe_operator(const Plan *plan, Buffer *out);
 void describe_state(const Plan *plan, Buffer *out);
 
+/* Appends a length of time on a column of type `time_type`. */
+void describe_duration(Type time_type, int64_t length, Buffer *out);
+
 /* Appends a sentence on what to do about a node whose state has grown too large. */
 void describe_remedy(const Plan *plan, Buffer *out);
 

@@ -1,8 +1,9 @@
 /* Places each part of a condition as near to the source as its meaning allows, so that later work,
  * decoding above all, is done for fewer rows. A filter never goes beneath a watermark, since the
  * rows that it drops must still move that. */
+#include "plan/analytics.h"
 #include "plan/builder.h"
-#include "plan/conjuncts.h"
+#include "plan/joining.h"
 
 /* Whether `value` needs nothing that a projection computes. */
 static bool names_only_passed_columns(const Expr *value, const ProjectPlan *project) {
@@ -17,6 +18,7 @@ static bool can_go_beneath(const Plan *plan, const Expr *part) {
     switch (plan->kind) {
     case PLAN_PROJECT: return names_only_passed_columns(part, &plan->project);
     case PLAN_UNION: return true;
+    case PLAN_UNNEST: return names_only(part, 0, plan_input(plan)->schema.count);
     case PLAN_WINDOW: /* a row that is dropped still extends its session */
         return plan->window.shape.kind != WINDOW_SESSION &&
                names_only(part, 0, plan_input(plan)->schema.count);
@@ -63,6 +65,9 @@ Status plan_filter(Planner *planner, const Plan *input, const Expr *condition, c
         input = plan_input(input);
     }
     TRY(conjuncts_add(planner, &parts, condition));
+
+    if (input->kind == PLAN_JOIN) return filter_join(planner, input, parts, out);
+    if (input->kind == PLAN_OVER) TRY(take_rank_bounds(planner, &input, &parts));
 
     Conjuncts beneath = {0};
     Conjuncts above = {0};

@@ -206,8 +206,6 @@ typedef struct {
     uint32_t time_columns[SIDE_COUNT];
     int64_t least_gap; /* of JOIN_INTERVAL: the right time less the left, inclusive */
     int64_t greatest_gap;
-    /* The join as it was asked for, from which it is planned again when a filter is added. */
-    const struct JoinRequest *request;
 } JoinPlan;
 
 struct Plan {
@@ -255,6 +253,8 @@ static inline Type plan_type(const Plan *plan, uint32_t column) {
 static inline const char *plan_name(const Plan *plan, uint32_t column) {
     return plan->schema.fields[column].name;
 }
+
+static inline Lane join_lane(int side) { return (Lane)(LANE_FIRST_EVENT_TIME + side); }
 
 /* One past the last row of the range. */
 static inline uint64_t range_end(RowRange range) {

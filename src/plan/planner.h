@@ -44,5 +44,11 @@ MUST_USE Status plan_column(Planner *planner, const Plan *plan, uint32_t column,
 /* One such expression for each column, with room for `extra` more. */
 MUST_USE Status plan_columns(Planner *planner, const Plan *plan, uint32_t extra, const Expr ***out);
 
+/* Appends to a list, whose columns it copies. */
+MUST_USE Status column_list_add(Planner *planner, ColumnList *list, uint32_t column);
+
+/* Whether `value` is one of the listed columns. */
+bool column_list_names(ColumnList list, const Expr *value);
+
 /* The columns 0 to `count` - 1. */
 MUST_USE Status first_columns(Planner *planner, uint32_t count, ColumnList *out);

@@ -1,6 +1,11 @@
+/* Needs go down the tree, and the new places of columns come back up. Each node first drops what it
+ * computes that is not needed, and then asks its inputs for what it names or passes on. */
 #include "plan/prune.h"
 
+#include "plan/analytics.h"
 #include "plan/builder.h"
+#include "plan/column_refs.h"
+#include "plan/live.h"
 
 #define DROPPED UINT32_MAX
 
@@ -12,25 +17,11 @@ typedef struct {
 
 /* What a node asks of its input. */
 typedef struct {
-    uint32_t *uses; /* not zero for each column that is needed */
+    const uint32_t *uses; /* not zero for each column that is needed */
     bool takes_undecoded;
 } Needs;
 
 static Status prune(Planner *planner, const Plan *plan, Needs needs, Pruned *out);
-
-/* Needs of `input`, starting from the first `shared` of those in `uses`. */
-static Status needs_of(Planner *planner, const Plan *input, const uint32_t *uses, uint32_t shared,
-                       Needs *out) {
-    *out = (Needs){arena_zeroed(planner->arena, input->schema.count, sizeof(uint32_t)), false};
-    if (!out->uses) return fail_memory(planner->error);
-    if (shared > 0) memcpy(out->uses, uses, shared * sizeof *uses);
-    return STATUS_OK;
-}
-
-static void need_all(Needs needs, ColumnList columns) {
-    for (uint32_t index = 0; index < columns.count; index++)
-        needs.uses[columns.columns[index]] = 1;
-}
 
 /* The needed ones of `width` columns, and their places once the others are gone. */
 static Status keep_needed(Planner *planner, const uint32_t *uses, uint32_t width, ColumnList *kept,
@@ -46,35 +37,69 @@ static Status keep_needed(Planner *planner, const uint32_t *uses, uint32_t width
     return STATUS_OK;
 }
 
-static Status move_list(Planner *planner, const uint32_t *places, ColumnList *list) {
-    uint32_t *columns = arena_allocate(planner->arena, list->count, sizeof *columns);
-    if (!columns) return fail_memory(planner->error);
-    for (uint32_t index = 0; index < list->count; index++)
-        columns[index] = places[list->columns[index]];
-    list->columns = columns;
-    return STATUS_OK;
-}
-
-/* For expr_substitute(): an expression for each old column of `before` that is still there. */
-static Status moved_columns(Planner *planner, const Plan *before, Pruned after, const Expr ***out) {
-    *out = arena_zeroed(planner->arena, before->schema.count, sizeof(Expr *));
-    if (!*out) return fail_memory(planner->error);
-    for (uint32_t column = 0; column < before->schema.count; column++)
-        if (after.places[column] != DROPPED)
-            TRY(plan_column(planner, after.plan, after.places[column], &(*out)[column]));
-    return STATUS_OK;
-}
-
 /* Prunes to exactly the needed columns, decoded, for a node that keeps or copies whole rows. */
-static Status prune_exactly(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
+static Status prune_exactly(Planner *planner, const Plan *plan, const uint32_t *uses, Pruned *out) {
     Pruned loose;
     ColumnList kept;
-    TRY(prune(planner, plan, needs, &loose));
-    TRY(keep_needed(planner, needs.uses, plan->schema.count, &kept, &out->places));
+    TRY(prune(planner, plan, (Needs){uses, false}, &loose));
+    TRY(keep_needed(planner, uses, plan->schema.count, &kept, &out->places));
     out->plan = loose.plan;
     if (loose.plan->schema.count == kept.count && !loose.plan->may_be_undecoded) return STATUS_OK;
-    TRY(move_list(planner, loose.places, &kept));
-    return plan_pick(planner, loose.plan, kept, &out->plan);
+    uint32_t *columns = arena_allocate(planner->arena, kept.count, sizeof *columns);
+    if (!columns) return fail_memory(planner->error);
+    for (uint32_t index = 0; index < kept.count; index++)
+        columns[index] = loose.places[kept.columns[index]];
+    return plan_pick(planner, loose.plan, (ColumnList){columns, kept.count}, &out->plan);
+}
+
+/* The columns of all of a node's inputs, one input after another, before and after pruning. */
+typedef struct {
+    uint32_t *uses;
+    uint32_t *places;
+    uint32_t old_width;
+    uint32_t new_width;
+} Inputs;
+
+static Status mark_own_needs(Planner *planner, Plan *draft, Inputs *out) {
+    *out = (Inputs){0};
+    for (uint32_t index = 0; index < draft->input_count; index++)
+        out->old_width += draft->inputs[index]->schema.count;
+    out->uses = arena_zeroed(planner->arena, out->old_width, sizeof(uint32_t));
+    out->places = arena_allocate(planner->arena, out->old_width, sizeof(uint32_t));
+    if (!out->uses || !out->places) return fail_memory(planner->error);
+    ColumnVisit marking = {planner, out->uses, .left_widths = {plan_input(draft)->schema.count}};
+    return visit_column_refs(&marking, draft);
+}
+
+/* Prunes the inputs to what is marked, and makes the draft name their new columns. */
+static Status prune_inputs(Planner *planner, Plan *draft, Inputs *columns, bool takes_undecoded) {
+    const Plan **inputs = arena_allocate(planner->arena, draft->input_count, sizeof(Plan *));
+    const Expr **moved = arena_zeroed(planner->arena, columns->old_width, sizeof(Expr *));
+    if (!inputs || !moved) return fail_memory(planner->error);
+    for (uint32_t index = 0, first = 0; index < draft->input_count; index++) {
+        const Plan *old = draft->inputs[index];
+        const uint32_t *uses = columns->uses + first;
+        Pruned input;
+        TRY(takes_undecoded ? prune(planner, old, (Needs){uses, true}, &input)
+                            : prune_exactly(planner, old, uses, &input));
+        inputs[index] = input.plan;
+        for (uint32_t column = 0; column < old->schema.count; column++, first++) {
+            uint32_t place = input.places[column];
+            columns->places[first] = place == DROPPED ? DROPPED : columns->new_width + place;
+            if (place != DROPPED)
+                TRY(expr_column(&planner->exprs, columns->places[first],
+                                plan_name(input.plan, place), plan_type(input.plan, place),
+                                &moved[first]));
+        }
+        columns->new_width += input.plan->schema.count;
+    }
+    ColumnVisit moving = {planner,
+                          NULL,
+                          columns->places,
+                          moved,
+                          {plan_input(draft)->schema.count, inputs[0]->schema.count}};
+    draft->inputs = inputs;
+    return visit_column_refs(&moving, draft);
 }
 
 static Status prune_scan(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
@@ -96,37 +121,29 @@ static bool changes_nothing(const ProjectPlan *project, const Plan *input) {
 
 static Status prune_project(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
     ColumnList kept;
-    Needs below;
     TRY(keep_needed(planner, needs.uses, plan->schema.count, &kept, &out->places));
-    TRY(needs_of(planner, plan_input(plan), NULL, 0, &below));
-    below.takes_undecoded = true;
-    for (uint32_t index = 0; index < kept.count; index++)
-        expr_count_columns(plan->project.values[kept.columns[index]], below.uses);
-
-    Pruned input;
-    const Expr **moved;
-    TRY(prune(planner, plan_input(plan), below, &input));
-    TRY(moved_columns(planner, plan_input(plan), input, &moved));
     const Expr **values = arena_allocate(planner->arena, kept.count, sizeof(Expr *));
     const char **names = arena_allocate(planner->arena, kept.count, sizeof(char *));
     if (!values || !names) return fail_memory(planner->error);
     for (uint32_t index = 0; index < kept.count; index++) {
-        uint32_t column = kept.columns[index];
-        TRY(expr_substitute(&planner->exprs, plan->project.values[column], moved, &values[index]));
-        names[index] = plan->project.names[column];
+        values[index] = plan->project.values[kept.columns[index]];
+        names[index] = plan->project.names[kept.columns[index]];
     }
-    Plan draft = {PLAN_PROJECT, .project = {values, names, kept.count, needs.takes_undecoded}};
-    out->plan = input.plan;
-    if (changes_nothing(&draft.project, input.plan)) return STATUS_OK;
-    return plan_derive_over(planner, input.plan, draft, &out->plan);
+    Plan draft = *plan;
+    Inputs inputs;
+    draft.project = (ProjectPlan){values, names, kept.count, needs.takes_undecoded};
+    TRY(mark_own_needs(planner, &draft, &inputs));
+    TRY(prune_inputs(planner, &draft, &inputs, true));
+    out->plan = plan_input(&draft);
+    return changes_nothing(&draft.project, out->plan) ? STATUS_OK
+                                                      : plan_derive(planner, &draft, &out->plan);
 }
 
 static Status prune_union(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
     const Plan **inputs = arena_allocate(planner->arena, plan->input_count, sizeof(Plan *));
     if (!inputs) return fail_memory(planner->error);
-    needs.takes_undecoded = false;
     for (uint32_t index = 0; index < plan->input_count; index++) {
-        TRY(prune_exactly(planner, plan->inputs[index], needs, out));
+        TRY(prune_exactly(planner, plan->inputs[index], needs.uses, out));
         inputs[index] = out->plan;
     }
     Plan draft = *plan;
@@ -134,145 +151,93 @@ static Status prune_union(Planner *planner, const Plan *plan, Needs needs, Prune
     return plan_derive(planner, &draft, &out->plan);
 }
 
-static bool has_time_column(const AggregatePlan *aggregate) {
-    return aggregate->reporting == REPORT_ON_CLOSE || aggregate->reporting == REPORT_BY_WINDOW;
-}
-
-static Status move_calls(Planner *planner, const Expr *const *moved, const uint32_t *places,
-                         AggregatePlan *aggregate) {
-    AggregateCall *calls = arena_allocate(planner->arena, aggregate->call_count, sizeof *calls);
-    if (!calls) return fail_memory(planner->error);
-    uint32_t count = 0;
-    for (uint32_t index = 0; index < aggregate->call_count; index++) {
-        if (places[aggregate->keys.count + index] == DROPPED) continue;
-        AggregateCall *call = &calls[count++];
-        *call = aggregate->calls[index];
-        call->inputs = arena_copy(planner->arena, call->inputs, call->input_count, sizeof(Expr *));
-        if (!call->inputs) return fail_memory(planner->error);
-        for (uint32_t input = 0; input < call->input_count; input++)
-            call->inputs[input] = moved[call->inputs[input]->column];
-    }
-    aggregate->calls = calls;
-    aggregate->call_count = count;
-    return STATUS_OK;
-}
-
 static Status prune_aggregate(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
     Plan draft = *plan;
     AggregatePlan *aggregate = &draft.aggregate;
-    Needs below;
-    TRY(needs_of(planner, plan_input(plan), NULL, 0, &below));
-    need_all(below, aggregate->keys);
-    if (has_time_column(aggregate)) below.uses[aggregate->time_column] = 1;
+    uint32_t *uses = arena_allocate(planner->arena, plan->schema.count, sizeof *uses);
+    AggregateCall *calls = arena_allocate(planner->arena, aggregate->call_count, sizeof *calls);
+    if (!uses || !calls) return fail_memory(planner->error);
+    uint32_t call_count = 0;
     for (uint32_t column = 0; column < plan->schema.count; column++) {
         uint32_t index = column - aggregate->keys.count;
         bool is_call = column >= aggregate->keys.count && index < aggregate->call_count;
-        if (!is_call) needs.uses[column] = 1;
-        if (!is_call || !needs.uses[column]) continue;
-        for (uint32_t input = 0; input < aggregate->calls[index].input_count; input++)
-            expr_count_columns(aggregate->calls[index].inputs[input], below.uses);
+        uses[column] = !is_call || needs.uses[column];
+        if (is_call && uses[column]) calls[call_count++] = aggregate->calls[index];
     }
+    aggregate->calls = calls;
+    aggregate->call_count = call_count;
+
     ColumnList kept;
-    Pruned input;
-    const Expr **moved;
-    TRY(keep_needed(planner, needs.uses, plan->schema.count, &kept, &out->places));
-    TRY(prune_exactly(planner, plan_input(plan), below, &input));
-    TRY(moved_columns(planner, plan_input(plan), input, &moved));
-    TRY(move_calls(planner, moved, out->places, aggregate));
-    TRY(move_list(planner, input.places, &aggregate->keys));
-    if (has_time_column(aggregate)) aggregate->time_column = input.places[aggregate->time_column];
-    return plan_derive_over(planner, input.plan, draft, &out->plan);
+    Inputs inputs;
+    TRY(keep_needed(planner, uses, plan->schema.count, &kept, &out->places));
+    TRY(mark_own_needs(planner, &draft, &inputs));
+    TRY(prune_inputs(planner, &draft, &inputs, false));
+    return plan_derive(planner, &draft, &out->plan);
 }
 
-/* For a node that passes its input's columns on: adds those that it needs itself. */
-static void add_own_needs(const Plan *plan, Needs *needs) {
-    switch (plan->kind) {
-    case PLAN_FILTER: expr_count_columns(plan->condition, needs->uses); break;
-    case PLAN_WATERMARK: needs->uses[plan->watermark.column] = 1; break;
-    case PLAN_REORDER: needs->uses[plan->reorder_column] = 1; break;
-    case PLAN_DISTINCT: need_all(*needs, plan->distinct_columns); break;
-    case PLAN_WINDOW:
-        needs->uses[plan->window.time_column] = 1;
-        need_all(*needs, plan->window.partition);
-        break;
-    case PLAN_SORT:
-    case PLAN_TOP_N:
-        for (uint32_t index = 0; index < plan->sort.order.count; index++)
-            needs->uses[plan->sort.order.keys[index].column] = 1;
-        break;
-    default: break;
-    }
+/* A stream sees each change of a table that it is joined to. A changelog's subquery does not, since
+ * a retraction must get the answer that its row got. */
+static bool follows_tables(const Plan *join) {
+    const Plan *left = join->inputs[LEFT];
+    return !left->is_finite && join->inputs[RIGHT]->is_stored &&
+           (join->join.method == JOIN_PROBE ? !left->is_changelog
+                                            : join->join.method == JOIN_CHANGELOG);
 }
 
-static Status move_order(Planner *planner, const uint32_t *places, SortOrder *order) {
-    SortKey *keys = arena_copy(planner->arena, order->keys, order->count, sizeof *keys);
-    if (!keys) return fail_memory(planner->error);
-    for (uint32_t index = 0; index < order->count; index++)
-        keys[index].column = places[keys[index].column];
-    order->keys = keys;
+/* Makes the choices that had to wait until the whole query was known. */
+static Status settle(Planner *planner, Plan *draft, Needs needs) {
+    const Plan **inputs =
+        arena_copy(planner->arena, draft->inputs, draft->input_count, sizeof(Plan *));
+    if (!inputs) return fail_memory(planner->error);
+    if (draft->kind == PLAN_OVER) TRY(order_over_input(planner, draft, &inputs[0]));
+    if (draft->kind == PLAN_JOIN && follows_tables(draft))
+        TRY(plan_follow_tables(planner, inputs[RIGHT], &inputs[RIGHT]));
+    if (draft->kind == PLAN_TOP_N && draft->top_n.adds_rank)
+        draft->top_n.adds_rank = needs.uses[draft->schema.count - 1];
+    draft->inputs = inputs;
     return STATUS_OK;
 }
 
-/* Makes such a node name its own columns by their new places. */
-static Status move_own_columns(Planner *planner, Plan *draft, Pruned input) {
-    const uint32_t *places = input.places;
-    const Expr **moved;
-    switch (draft->kind) {
-    case PLAN_FILTER:
-        TRY(moved_columns(planner, plan_input(draft), input, &moved));
-        return expr_substitute(&planner->exprs, draft->condition, moved, &draft->condition);
-    case PLAN_WATERMARK: draft->watermark.column = places[draft->watermark.column]; break;
-    case PLAN_REORDER: draft->reorder_column = places[draft->reorder_column]; break;
-    case PLAN_DISTINCT: return move_list(planner, places, &draft->distinct_columns);
-    case PLAN_WINDOW:
-        draft->window.time_column = places[draft->window.time_column];
-        return move_list(planner, places, &draft->window.partition);
-    case PLAN_SORT:
-    case PLAN_TOP_N: return move_order(planner, places, &draft->sort.order);
-    default: break;
-    }
-    return STATUS_OK;
-}
-
-/* Prunes a node whose columns are its input's, and then any that it adds. */
+/* Prunes a node whose columns are those of its inputs, and then any that it adds. */
 static Status prune_passing(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
-    uint32_t width = plan_input(plan)->schema.count;
-    Needs below;
-    TRY(needs_of(planner, plan_input(plan), needs.uses, width, &below));
-    add_own_needs(plan, &below);
-    below.takes_undecoded = plan->kind == PLAN_FILTER || plan->kind == PLAN_WATERMARK ||
-                            (plan->kind == PLAN_LIMIT && needs.takes_undecoded);
-    Pruned input;
-    TRY((below.takes_undecoded ? prune : prune_exactly)(planner, plan_input(plan), below, &input));
-
     Plan draft = *plan;
-    TRY(move_own_columns(planner, &draft, input));
+    Inputs inputs;
+    TRY(settle(planner, &draft, needs));
+    TRY(mark_own_needs(planner, &draft, &inputs));
+    bool passes_only_left = plan->kind == PLAN_JOIN && plan->join.matching == MATCH_EXISTS;
+    uint32_t passed = passes_only_left ? plan_input(plan)->schema.count : inputs.old_width;
+    for (uint32_t column = 0; column < passed; column++)
+        inputs.uses[column] |= needs.uses[column];
+    bool takes_undecoded = plan->kind == PLAN_FILTER || plan->kind == PLAN_WATERMARK ||
+                           (plan->kind == PLAN_LIMIT && needs.takes_undecoded);
+    TRY(prune_inputs(planner, &draft, &inputs, takes_undecoded));
+    TRY(plan_derive(planner, &draft, &out->plan));
+
+    uint32_t first_added = passes_only_left ? plan_input(&draft)->schema.count : inputs.new_width;
     out->places = arena_allocate(planner->arena, plan->schema.count, sizeof(uint32_t));
     if (!out->places) return fail_memory(planner->error);
-    for (uint32_t column = 0; column < plan->schema.count; column++)
-        out->places[column] =
-            column < width ? input.places[column] : input.plan->schema.count + (column - width);
-    return plan_derive_over(planner, input.plan, draft, &out->plan);
+    for (uint32_t column = 0; column < plan->schema.count; column++) {
+        uint32_t place = column < passed ? inputs.places[column] : first_added + (column - passed);
+        out->places[column] = place < out->plan->schema.count ? place : DROPPED;
+    }
+    return STATUS_OK;
 }
 
 static Status prune(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
-    Needs own; /* a node may add to them */
-    TRY(needs_of(planner, plan, needs.uses, plan->schema.count, &own));
-    own.takes_undecoded = needs.takes_undecoded;
     switch (plan->kind) {
-    case PLAN_SCAN: return prune_scan(planner, plan, own, out);
-    case PLAN_PROJECT: return prune_project(planner, plan, own, out);
-    case PLAN_UNION: return prune_union(planner, plan, own, out);
-    case PLAN_AGGREGATE: return prune_aggregate(planner, plan, own, out);
-    default: return prune_passing(planner, plan, own, out);
+    case PLAN_SCAN: return prune_scan(planner, plan, needs, out);
+    case PLAN_PROJECT: return prune_project(planner, plan, needs, out);
+    case PLAN_UNION: return prune_union(planner, plan, needs, out);
+    case PLAN_AGGREGATE: return prune_aggregate(planner, plan, needs, out);
+    default: return prune_passing(planner, plan, needs, out);
     }
 }
 
 Status plan_prune(Planner *planner, const Plan *plan, const Plan **out) {
-    Needs all;
-    TRY(needs_of(planner, plan, NULL, 0, &all));
+    uint32_t *all = arena_allocate(planner->arena, plan->schema.count, sizeof *all);
+    if (!all) return fail_memory(planner->error);
     for (uint32_t column = 0; column < plan->schema.count; column++)
-        all.uses[column] = 1;
+        all[column] = 1;
     Pruned pruned;
     TRY(prune_exactly(planner, plan, all, &pruned));
     *out = pruned.plan;

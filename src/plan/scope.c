@@ -1,5 +1,7 @@
 #include "plan/scope.h"
 
+#include "plan/builder.h"
+
 Status scope_of(Planner *planner, const Plan *plan, Scope *out) {
     *out = (Scope){.plan = plan, .count = plan->schema.count};
     out->columns = arena_zeroed(planner->arena, out->count, sizeof(ScopeColumn));
@@ -9,10 +11,31 @@ Status scope_of(Planner *planner, const Plan *plan, Scope *out) {
     return STATUS_OK;
 }
 
+Status scope_of_pairs(Planner *planner, const Plan *pairs, const Scope *left, const Scope *right,
+                      Scope *out) {
+    uint32_t start = left->plan->schema.count;
+    Scope both = {.plan = pairs, .count = start + right->count};
+    both.columns = arena_zeroed(planner->arena, both.count, sizeof(ScopeColumn));
+    if (!both.columns) return fail_memory(planner->error);
+    for (uint32_t column = 0; column < left->count; column++)
+        both.columns[column] = left->columns[column];
+    for (uint32_t column = 0; column < right->count; column++)
+        both.columns[start + column] = right->columns[column];
+    *out = both;
+    return STATUS_OK;
+}
+
+Status scope_trim(Planner *planner, Scope *scope) {
+    if (scope->plan->schema.count == scope->count) return STATUS_OK;
+    ColumnList named;
+    TRY(first_columns(planner, scope->count, &named));
+    return plan_pick(planner, scope->plan, named, &scope->plan);
+}
+
 bool scope_column_is_in(const ScopeColumn *column, NameList qualifier) {
     if (!column->name || qualifier.count > 1) return false;
-    return qualifier.count == 0 ||
-           (column->qualifier && name_equal(column->qualifier, qualifier.items[0].text));
+    if (qualifier.count == 0) return !column->needs_qualifier;
+    return column->qualifier && name_equal(column->qualifier, qualifier.items[0].text);
 }
 
 typedef struct {
@@ -21,7 +44,7 @@ typedef struct {
 } Matches;
 
 /* A file may have names that differ only in case, so an exact match settles a tie. */
-static Matches find(const Scope *scope, NameList path) {
+static Matches find_among(const Scope *scope, NameList path, bool outer) {
     const char *name = path.items[path.count - 1].text;
     NameList qualifier = {path.items, path.count - 1};
     Matches any_case = {0};
@@ -31,12 +54,18 @@ static Matches find(const Scope *scope, NameList path) {
     for (uint32_t index = 0; index < scope->count; index++) {
         const ScopeColumn *column = &scope->columns[index];
         if (!scope_column_is_in(column, qualifier) || !name_equal(column->name, name)) continue;
+        if (column->is_outer != outer) continue;
         share_owner &= any_case.count == 0 || owner == column->qualifier;
         owner = column->qualifier;
         any_case = (Matches){any_case.count + 1, index};
         if (strcmp(column->name, name) == 0) exact = (Matches){exact.count + 1, index};
     }
     return exact.count == 1 && share_owner ? exact : any_case;
+}
+
+static Matches find(const Scope *scope, NameList path) {
+    Matches own = find_among(scope, path, false);
+    return own.count > 0 ? own : find_among(scope, path, true);
 }
 
 bool scope_has(const Scope *scope, NameList path) { return find(scope, path).count > 0; }

@@ -8,6 +8,8 @@ typedef struct {
     const char *qualifier; /* its source's name or alias; may be NULL */
     const char *name;      /* NULL if the query cannot refer to it */
     bool is_implicit;      /* a star passes it on, but leaves it out of the final output */
+    bool needs_qualifier;  /* USING has merged it with the other side's */
+    bool is_outer;         /* a subquery means it only if none of its own has the name */
 } ScopeColumn;
 
 typedef struct {
@@ -19,6 +21,13 @@ typedef struct {
 
 /* The plan's columns under their own names. */
 MUST_USE Status scope_of(Planner *planner, const Plan *plan, Scope *out);
+
+/* The names of both sides of `pairs`, whose columns are the left's and then the right's. */
+MUST_USE Status scope_of_pairs(Planner *planner, const Plan *pairs, const Scope *left,
+                               const Scope *right, Scope *out);
+
+/* Drops the plan's columns that have no names. */
+MUST_USE Status scope_trim(Planner *planner, Scope *scope);
 
 /* Whether `path`, or its last part if there are several, names some column. */
 bool scope_has(const Scope *scope, NameList path);

@@ -60,6 +60,21 @@ MUST_USE Status lower_from(Lowering lowering, const SqlFrom *from, Scope *out);
 /* Gives the scope's columns these names, if there are any. */
 MUST_USE Status rename_columns(Planner *planner, Scope *scope, NameList names);
 
+/* lower_join.c */
+MUST_USE Status lower_join(Lowering lowering, const SqlFrom *from, Scope *out);
+
+/* For a source that is not the right side of a join. */
+MUST_USE Status refuse_as_of(const SqlFrom *from, Error *error);
+
+/* lower_subquery.c: joins a subquery to the plan of `outer`, and gives its value. `binder` binds
+ * the operand of IN. Where `is_filter`, NULL and FALSE need not be told apart. */
+MUST_USE Status lower_subquery(Lowering lowering, const Binder *binder, const Tree *tree,
+                               bool is_filter, Scope *outer, const Expr **out);
+
+/* lower_over.c: adds a call with OVER to `*plan`, whose columns `binder` names. */
+MUST_USE Status lower_over(const Binder *binder, const Tree *tree, const Over *over,
+                           const Plan **plan, const Expr **out);
+
 /* lower_function.c */
 MUST_USE Status lower_table_function(Lowering lowering, const SqlFrom *from, Scope *out);
 

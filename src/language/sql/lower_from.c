@@ -112,28 +112,17 @@ static Status lower_name(Lowering lowering, const Name *name, Scope *out) {
     return STATUS_OK;
 }
 
-static Status refuse_join(Lowering lowering, const SqlFrom *from) {
-    Scope side;
-    TRY(lower_from(lowering, from->left, &side));
-    TRY(lower_from(lowering, from->right, &side));
-    return fail_at(lowering.planner->error, from->right->span, STATUS_UNSUPPORTED,
-                   "JOIN is not supported");
-}
-
 static Status lower_item(Lowering lowering, const SqlFrom *from, Scope *out) {
     Planner *planner = lowering.planner;
     if (++lowering.depth > MAX_DEPTH)
         return fail(planner->error, STATUS_LIMIT,
                     "views and queries are nested too deeply (limit %d)", MAX_DEPTH);
-    if (from->as_of)
-        return fail_at(planner->error, from->as_of->span, STATUS_UNSUPPORTED,
-                       "FOR SYSTEM_TIME is not supported");
     switch (from->kind) {
     case SQL_FROM_NAME: return lower_name(lowering, &from->name, out);
     case SQL_FROM_FILE: return lower_path(planner, from->name.text, out);
     case SQL_FROM_QUERY: return lower_query(lowering, from->query, out);
     case SQL_FROM_FUNCTION: return lower_table_function(lowering, from, out);
-    default: return refuse_join(lowering, from);
+    default: return lower_join(lowering, from, out);
     }
 }
 

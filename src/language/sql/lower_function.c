@@ -226,7 +226,8 @@ static Status find_function(const Name *name, const TableFunction **out, Error *
         suggestion_offer(&suggestion, functions[index].name);
     }
     if (name_equal(name->text, "UNNEST"))
-        return fail_at(error, name->span, STATUS_UNSUPPORTED, "UNNEST is not supported");
+        return fail_at(error, name->span, STATUS_INVALID,
+                       "UNNEST must be joined to the rows that have the array");
     Status status = fail_at(error, name->span, STATUS_UNDEFINED_FUNCTION,
                             "table function \"%s\" does not exist", name->text);
     return suggestion_hint(&suggestion, error, status);

@@ -1,21 +1,8 @@
-/* GROUP BY, and what a name or a call means in the clauses after it. There, an expression that
- * equals a key is that key, an aggregate call is a column that follows the keys, and any other
- * column of the input is an error. */
+/* GROUP BY: its keys, the aggregate calls of the clauses after it, and its older form of windows.
+ */
 #include "base/limits.h"
 #include "language/sql/select.h"
 #include "plan/event_time.h"
-
-/* The select list's expression that `tree` names, if the input has no such column. */
-static const Tree *alias_target(const Select *select, const Tree *tree) {
-    if (tree->kind != TREE_NAME || tree->path.count > 1 || scope_has(&select->input, tree->path))
-        return NULL;
-    for (uint32_t index = 0; index < select->output_count; index++) {
-        const Output *output = &select->outputs[index];
-        if (output->alias && name_equal(output->alias, tree->path.items[0].text))
-            return output->tree;
-    }
-    return NULL;
-}
 
 /* What a call such as TUMBLE(...) or HOP_END(...) stands for. */
 typedef struct {
@@ -44,30 +31,8 @@ static bool is_aggregate(const Tree *tree) {
     return tree->kind == TREE_CALL && !tree->call.over && aggregate_exists(tree->call.name);
 }
 
-/* Whether it has a value only for a whole group. */
-static bool needs_group(const Select *select, const Tree *tree, AliasUse aliases) {
-    const Tree *target = aliases == WITH_ALIASES ? alias_target(select, tree) : NULL;
-    if (target) return needs_group(select, target, WITHOUT_ALIASES);
-    if (tree->kind == TREE_CAST || tree->kind == TREE_TRY_CAST)
-        return needs_group(select, tree->operand, aliases);
-    if (tree->kind != TREE_CALL) return false;
-    if (is_aggregate(tree) || window_name_of(tree).is_column) return true;
-    for (uint32_t index = 0; index < tree->call.arguments.count; index++)
-        if (needs_group(select, tree->call.arguments.items[index], aliases)) return true;
-    return false;
-}
-
-static Status intercept_alias(const Binder *binder, const Tree *tree, const Expr **out) {
-    const Tree *target = alias_target(binder->context, tree);
-    if (!target) return STATUS_OK;
-    Binder plain = *binder;
-    plain.intercept = NULL;
-    return bind_value(&plain, target, out);
-}
-
-static Binder input_binder(Select *select, const char *clause, AliasUse aliases) {
-    return (Binder){select->planner, &select->input, clause,
-                    aliases == WITH_ALIASES ? intercept_alias : NULL, select};
+bool is_group_value(const Tree *tree) {
+    return is_aggregate(tree) || window_name_of(tree).is_column;
 }
 
 static Status read_window_call(Select *select, const Tree *tree, WindowCall *out) {
@@ -117,27 +82,17 @@ static Status bind_window_column(Select *select, const Tree *tree, const Expr **
                 window_kind_name(name.kind));
 }
 
-static Status bind_call_column(Select *select, const Tree *tree, const Expr **out) {
-    Planner *planner = select->planner;
-    Binder arguments = input_binder(select, "the argument of another", WITHOUT_ALIASES);
-    AggregateCall call;
-    TRY(bind_aggregate(&arguments, tree, &call));
-    uint32_t index = 0;
-    while (index < select->call_count && !aggregate_call_equal(&select->calls[index], &call))
-        index++;
-    if (index == select->call_count) {
-        if (index == MAX_COLUMNS)
-            return fail(planner->error, STATUS_LIMIT, "too many aggregate calls (limit %d)",
-                        MAX_COLUMNS);
-        select->calls = arena_extend(planner->arena, select->calls, index, sizeof call);
-        if (!select->calls) return fail_memory(planner->error);
-        select->calls[select->call_count++] = call;
-    }
-    return expr_column(&planner->exprs, select->key_count + index, call.label, call.type, out);
+Status select_bind_group_value(Select *select, const Tree *tree, const Expr **out) {
+    if (!is_aggregate(tree)) return bind_window_column(select, tree, out);
+    const CallSite *site = select->sites;
+    while (site->tree != tree)
+        site++;
+    const AggregateCall *call = &select->calls[site->call];
+    return expr_column(&select->planner->exprs, select->key_count + site->call, call->label,
+                       call->type, out);
 }
 
-/* Leaves `*out` NULL if `value` is no key. */
-static Status match_key(Select *select, const Expr *value, const Expr **out) {
+Status select_match_key(Select *select, const Expr *value, const Expr **out) {
     *out = NULL;
     if (value->kind == EXPR_CONSTANT) return STATUS_OK;
     for (uint32_t key = 0; key < select->key_count; key++)
@@ -145,78 +100,62 @@ static Status match_key(Select *select, const Expr *value, const Expr **out) {
     return STATUS_OK;
 }
 
-static Status fail_ungrouped(Select *select, const char *name, Span span) {
-    Error *error = select->planner->error;
-    Status status = fail_at(error, span, STATUS_GROUPING,
-                            "column \"%s\" is neither grouped nor aggregated", name);
-    error_hint(error, "Add it to GROUP BY, or use an aggregate such as LAST_VALUE(%s).", name);
-    return status;
-}
-
-static Status bind_over_groups(const Binder *binder, const Tree *tree, AliasUse aliases,
-                               const Expr **out) {
-    Select *select = binder->context;
-    const Tree *target = aliases == WITH_ALIASES ? alias_target(select, tree) : NULL;
-    if (target) {
-        Binder plain = select_binder(select, binder->clause, WITHOUT_ALIASES);
-        return bind_value(&plain, target, out);
+static Status add_call(Select *select, const Tree *tree) {
+    Planner *planner = select->planner;
+    if (select->site_count == MAX_COLUMNS)
+        return fail_at(planner->error, tree->span, STATUS_LIMIT,
+                       "too many aggregate calls (limit %d)", MAX_COLUMNS);
+    ClauseBinder arguments =
+        clause_binder(select, "the argument of another", (ClauseRules){.subqueries = true});
+    AggregateCall call;
+    TRY(bind_aggregate(&arguments.base, tree, &call));
+    uint32_t index = 0;
+    while (index < select->call_count && !aggregate_call_equal(&select->calls[index], &call))
+        index++;
+    if (index == select->call_count) {
+        select->calls = arena_extend(planner->arena, select->calls, index, sizeof call);
+        if (!select->calls) return fail_memory(planner->error);
+        select->calls[select->call_count++] = call;
     }
-    if (is_aggregate(tree)) return bind_call_column(select, tree, out);
-    if (window_name_of(tree).is_column) return bind_window_column(select, tree, out);
-    if (tree->kind == TREE_LITERAL || needs_group(select, tree, aliases)) return STATUS_OK;
-
-    Binder over_input = input_binder(select, binder->clause, aliases);
-    const Expr *value;
-    TRY(bind_value(&over_input, tree, &value));
-    TRY(match_key(select, value, out));
-    return *out || tree->kind != TREE_NAME ? STATUS_OK
-                                           : fail_ungrouped(select, value->name, tree->span);
+    select->sites =
+        arena_extend(planner->arena, select->sites, select->site_count, sizeof(CallSite));
+    if (!select->sites) return fail_memory(planner->error);
+    select->sites[select->site_count++] = (CallSite){tree, index};
+    return STATUS_OK;
 }
 
-static Status intercept_groups(const Binder *binder, const Tree *tree, const Expr **out) {
-    return bind_over_groups(binder, tree, WITHOUT_ALIASES, out);
+static Status gather_calls(Select *select, const Tree *tree);
+
+static Status gather_in_lists(Select *select, TreeList values, SortList order) {
+    for (uint32_t index = 0; index < values.count; index++)
+        TRY(gather_calls(select, values.items[index]));
+    for (uint32_t index = 0; index < order.count; index++)
+        TRY(gather_calls(select, order.items[index].value));
+    return STATUS_OK;
 }
 
-static Status intercept_groups_and_aliases(const Binder *binder, const Tree *tree,
-                                           const Expr **out) {
-    return bind_over_groups(binder, tree, WITH_ALIASES, out);
-}
-
-Binder select_binder(Select *select, const char *clause, AliasUse aliases) {
-    Binder binder = input_binder(select, clause, aliases);
-    if (select->is_grouped)
-        binder.intercept =
-            aliases == WITH_ALIASES ? intercept_groups_and_aliases : intercept_groups;
-    return binder;
-}
-
-static Status star_column(Select *select, const Output *output, const Expr **out) {
-    const Scope *input = &select->input;
-    return expr_column(&select->planner->exprs, output->column, input->columns[output->column].name,
-                       plan_type(input->plan, output->column), out);
-}
-
-Status select_bind_output(Select *select, const Output *output, const Expr **out) {
-    if (output->tree) {
-        Binder binder = select_binder(select, "the select list", WITHOUT_ALIASES);
-        return bind_value(&binder, output->tree, out);
-    }
-    TRY(star_column(select, output, out));
-    if (!select->is_grouped) return STATUS_OK;
-    const char *name = (*out)->name;
-    TRY(match_key(select, *out, out));
-    return *out || output->is_implicit ? STATUS_OK : fail_ungrouped(select, name, output->span);
+/* Binds the aggregate calls in a tree, which may be NULL. */
+static Status gather_calls(Select *select, const Tree *tree) {
+    if (!tree) return STATUS_OK;
+    select->is_grouped |= is_group_value(tree);
+    if (is_aggregate(tree)) return add_call(select, tree);
+    if (tree->kind != TREE_CALL) return gather_calls(select, tree->operand);
+    const Over *over = tree->call.over ? select_find_over(select, tree->call.over) : NULL;
+    if (over) TRY(gather_in_lists(select, over->partition, over->order));
+    TRY(gather_calls(select, tree->call.filter));
+    return gather_in_lists(select, tree->call.arguments, tree->call.order);
 }
 
 static Status bind_key(Select *select, const Tree *tree, const Expr **out) {
     bool is_position = tree->kind == TREE_LITERAL && type_is_integer(tree->type);
-    Binder binder = input_binder(select, "GROUP BY", is_position ? WITHOUT_ALIASES : WITH_ALIASES);
-    if (!is_position) return bind_value(&binder, tree, out);
+    ClauseBinder binder = clause_binder(select, "GROUP BY", (ClauseRules){.aliases = !is_position});
+    if (!is_position) return bind_value(&binder.base, tree, out);
     int position;
     TRY(find_output_column(&(Scope){.count = select->output_count}, tree, &position,
                            select->planner->error));
     const Output *output = &select->outputs[position];
-    return output->tree ? bind_value(&binder, output->tree, out) : star_column(select, output, out);
+    return output->tree ? bind_value(&binder.base, output->tree, out)
+                        : select_star_column(select, output, out);
 }
 
 /* GROUP BY TUMBLE(...) applies the window function, and groups by its three columns. A SESSION is
@@ -238,21 +177,9 @@ static Status apply_window(Select *select) {
     return STATUS_OK;
 }
 
-static bool is_grouped(const Select *select) {
-    const SqlQuery *query = select->query;
-    bool grouped = query->select.group_by.count > 0 || query->select.having;
-    for (uint32_t index = 0; index < select->output_count; index++)
-        if (select->outputs[index].tree)
-            grouped |= needs_group(select, select->outputs[index].tree, WITHOUT_ALIASES);
-    for (uint32_t index = 0; index < query->order.count; index++)
-        grouped |= needs_group(select, query->order.items[index].value, WITHOUT_ALIASES);
-    return grouped;
-}
-
-Status select_begin_grouping(Select *select) {
+static Status bind_keys(Select *select) {
     Planner *planner = select->planner;
     TreeList group_by = select->query->select.group_by;
-    select->is_grouped = is_grouped(select);
     size_t room = (size_t)group_by.count + WINDOW_COLUMN_COUNT;
     select->keys = arena_allocate(planner->arena, room, sizeof(Expr *));
     select->plain_keys = arena_allocate(planner->arena, room, sizeof(Expr *));
@@ -275,9 +202,16 @@ Status select_begin_grouping(Select *select) {
     return error_locate(planner->error, select->window->span, apply_window(select));
 }
 
-Status select_end_grouping(Select *select, const Plan **out) {
-    *out = select->input.plan;
+Status select_group(Select *select) {
+    const SqlQuery *query = select->query;
+    select->is_grouped = query->select.group_by.count > 0 || query->select.having;
+    for (uint32_t index = 0; index < select->output_count; index++)
+        TRY(gather_calls(select, select->outputs[index].tree));
+    TRY(gather_calls(select, query->select.having));
+    TRY(gather_in_lists(select, (TreeList){0}, query->order));
     if (!select->is_grouped) return STATUS_OK;
-    return plan_aggregate(select->planner, *out, select->plain_keys, select->key_count,
-                          select->calls, select->call_count, out);
+    TRY(bind_keys(select));
+    return plan_aggregate(select->planner, select->input.plan, select->plain_keys,
+                          select->key_count, select->calls, select->call_count,
+                          &select->groups.plan);
 }

@@ -1,5 +1,6 @@
 /* A query around its SELECTs: WITH, UNION, VALUES, ORDER BY, LIMIT and EMIT. */
 #include "language/sql/lower.h"
+#include "plan/live.h"
 
 Status lower_cells(Planner *planner, const SqlQuery *values, const Expr ***out) {
     uint32_t width = values->rows[0].values.count;
@@ -122,10 +123,7 @@ Status lower_ordering(Planner *planner, const SqlQuery *query, const uint32_t *k
                                &scope->plan);
     TRY(error_locate(planner->error,
                      query->order.count ? query->order.items[0].value->span : query->span, status));
-    if (scope->plan->schema.count == scope->count) return STATUS_OK;
-    ColumnList outputs;
-    TRY(first_columns(planner, scope->count, &outputs));
-    return plan_pick(planner, scope->plan, outputs, &scope->plan);
+    return scope_trim(planner, scope);
 }
 
 /* ORDER BY after a UNION or VALUES sees only their output. */
@@ -178,6 +176,10 @@ Status lower_query(Lowering lowering, const SqlQuery *query, Scope *out) {
     lowering.depth++;
     TRY(add_withs(&lowering, query));
     TRY(error_locate(planner->error, query->span, lower_body(lowering, query, out)));
+    bool wants_changes =
+        planner->finality == FINAL_NEVER && (outer != FINAL_NEVER || lowering.depth == 1);
+    if (wants_changes && out->plan->is_finite)
+        TRY(plan_follow_tables(planner, out->plan, &out->plan));
     planner->finality = outer;
     if (query->emit != SQL_EMIT_INSERTS && query->emit != SQL_EMIT_DELETES) return STATUS_OK;
     return plan_emit(planner, out->plan, query->emit == SQL_EMIT_DELETES, &out->plan);

@@ -3,19 +3,26 @@
 #include "base/limits.h"
 #include "language/sql/select.h"
 
-static Status lower_source(Lowering lowering, const SqlSelect *syntax, Scope *out) {
-    Planner *planner = lowering.planner;
-    if (syntax->from) {
-        TRY(lower_from(lowering, syntax->from, out));
-    } else {
-        const Plan *one_row;
-        TRY(plan_values(planner, (Schema){0}, (ValueList){.row_count = 1}, &one_row));
-        TRY(scope_of(planner, one_row, out));
+static Status lower_source(Select *select) {
+    const SqlFrom *from = select->query->select.from;
+    if (from) {
+        TRY(refuse_as_of(from, select->planner->error));
+        return lower_from(select->lowering, from, &select->input);
     }
-    if (!syntax->where) return STATUS_OK;
+    const Plan *one_row;
+    TRY(plan_values(select->planner, (Schema){0}, (ValueList){.row_count = 1}, &one_row));
+    return scope_of(select->planner, one_row, &select->input);
+}
+
+/* WHERE or HAVING, which may be NULL. */
+static Status lower_filter(Select *select, const Tree *tree, const char *clause,
+                           ClauseRules rules) {
+    if (!tree) return STATUS_OK;
+    ClauseBinder binder = clause_binder(select, clause, rules);
     const Expr *condition;
-    TRY(bind_condition(&(Binder){planner, out, .clause = "WHERE"}, syntax->where, &condition));
-    return plan_filter(planner, out->plan, condition, &out->plan);
+    TRY(bind_condition(&binder.base, tree, &condition));
+    Scope *rows = select_rows(select);
+    return plan_filter(select->planner, rows->plan, condition, &rows->plan);
 }
 
 static Status add_output(Select *select, Output output) {
@@ -115,9 +122,10 @@ static Status bind_order_key(Select *select, const Tree *tree, const Scope *outp
     *column = (uint32_t)named;
     if (named >= 0) return STATUS_OK;
 
-    Binder binder = select_binder(select, "ORDER BY", WITH_ALIASES);
+    ClauseRules rules = {.groups = true, .aliases = true, .over = true, .subqueries = true};
+    ClauseBinder binder = clause_binder(select, "ORDER BY", rules);
     const Expr *key;
-    TRY(bind_value(&binder, tree, &key));
+    TRY(bind_value(&binder.base, tree, &key));
     for (*column = 0; *column < projection->count; ++*column)
         if (expr_equal(projection->values[*column], key)) return STATUS_OK;
     if (select->query->select.distinct)
@@ -130,28 +138,23 @@ static Status bind_order_key(Select *select, const Tree *tree, const Scope *outp
 Status lower_select(Lowering lowering, const SqlQuery *query, Scope *out) {
     Planner *planner = lowering.planner;
     const SqlSelect *syntax = &query->select;
-    if (syntax->window_count > 0)
-        return fail_at(planner->error, syntax->windows[0].name.span, STATUS_UNSUPPORTED,
-                       "WINDOW is not supported");
-    Select select = {.planner = planner, .query = query};
+    Select select = {lowering, planner, .query = query};
     Projection projection;
-    TRY(lower_source(lowering, syntax, &select.input));
+    TRY(lower_source(&select));
+    TRY(lower_filter(&select, syntax->where, "WHERE", (ClauseRules){.subqueries = true}));
     TRY(list_outputs(&select));
-    TRY(select_begin_grouping(&select));
+    TRY(select_group(&select));
+    TRY(lower_filter(&select, syntax->having, "HAVING",
+                     (ClauseRules){.groups = true, .aliases = true, .subqueries = true}));
     TRY(bind_outputs(&select, &projection, out));
 
-    const Expr *having = NULL;
-    Binder having_binder = select_binder(&select, "HAVING", WITH_ALIASES);
-    if (syntax->having) TRY(bind_condition(&having_binder, syntax->having, &having));
     uint32_t *keys = arena_allocate(planner->arena, query->order.count, sizeof *keys);
     if (!keys) return fail_memory(planner->error);
     for (uint32_t index = 0; index < query->order.count; index++)
         TRY(bind_order_key(&select, query->order.items[index].value, out, &projection,
                            &keys[index]));
 
-    const Plan *plan;
-    TRY(select_end_grouping(&select, &plan));
-    if (having) TRY(plan_filter(planner, plan, having, &plan));
+    const Plan *plan = select_rows(&select)->plan;
     TRY(plan_project(planner, plan, projection.values, projection.names, projection.count,
                      &out->plan));
     if (syntax->distinct) TRY(plan_distinct(planner, out->plan, &out->plan));

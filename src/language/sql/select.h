@@ -1,4 +1,5 @@
-/* One SELECT while it is being lowered: what lower_select.c and lower_grouping.c share. */
+/* One SELECT while it is being lowered: what lower_select.c, lower_grouping.c and
+ * lower_clause.c share. */
 #pragma once
 
 #include "language/sql/lower.h"
@@ -12,34 +13,71 @@ typedef struct {
     bool is_implicit;
 } Output;
 
+/* An aggregate call as it was written, and which of the distinct calls it is. */
 typedef struct {
+    const Tree *tree;
+    uint32_t call;
+} CallSite;
+
+typedef struct {
+    Lowering lowering;
     Planner *planner;
     const SqlQuery *query;
-    Scope input;
+    Scope input; /* its plan grows as subqueries, and OVER if nothing is grouped, add columns */
     Output *outputs;
     uint32_t output_count;
 
     bool is_grouped;
+    Scope groups;            /* the same, after the aggregate; its columns have no names */
     const Expr **keys;       /* over the input, as expressions are matched against them */
     const Expr **plain_keys; /* the same, over the plan that is aggregated */
     uint32_t key_count;
     const Tree *window; /* as in GROUP BY TUMBLE(...), whose three columns are the last keys */
     AggregateCall *calls;
     uint32_t call_count;
+    CallSite *sites;
+    uint32_t site_count;
 } Select;
 
-/* Whether a clause may use the select list's aliases for what the input has no column of. */
-typedef enum { WITHOUT_ALIASES, WITH_ALIASES } AliasUse;
+/* What the last clauses are computed over. */
+static inline Scope *select_rows(Select *select) {
+    return select->is_grouped ? &select->groups : &select->input;
+}
 
-/* Finds out whether the query is grouped, and binds GROUP BY. */
-MUST_USE Status select_begin_grouping(Select *select);
+/* ---- lower_clause.c ---- */
 
-/* A binder for what is computed last: over the groups if there are any, or else over the input. */
-Binder select_binder(Select *select, const char *clause, AliasUse aliases);
+/* What a clause may use. */
+typedef struct {
+    bool groups;  /* it comes after GROUP BY, if there is one */
+    bool aliases; /* of the select list, for what the input has no column of */
+    bool over;
+    bool subqueries;
+} ClauseRules;
 
-/* The same for a column that a star stands for. Gives NULL for an implicit one that is not a key.
- */
+typedef struct {
+    Binder base;
+    Select *select;
+    ClauseRules rules;
+} ClauseBinder;
+
+ClauseBinder clause_binder(Select *select, const char *clause, ClauseRules rules);
+
+/* The OVER clause of a call, with a window's name looked up; NULL if there is no such window. */
+const Over *select_find_over(const Select *select, const Over *over);
+
+/* Binds one column of the select list. Gives NULL for an implicit one that is not a key. */
 MUST_USE Status select_bind_output(Select *select, const Output *output, const Expr **out);
+MUST_USE Status select_star_column(Select *select, const Output *output, const Expr **out);
 
-/* The plan that those binders' expressions are over, now that all aggregate calls are known. */
-MUST_USE Status select_end_grouping(Select *select, const Plan **out);
+/* ---- lower_grouping.c ---- */
+
+/* Finds out whether the query is grouped, and if so, plans its aggregate. */
+MUST_USE Status select_group(Select *select);
+
+/* Whether a node has a value only for a whole group: an aggregate call, or TUMBLE_END and its like.
+ */
+bool is_group_value(const Tree *tree);
+MUST_USE Status select_bind_group_value(Select *select, const Tree *tree, const Expr **out);
+
+/* The key that `value`, over the input, is; or else NULL. */
+MUST_USE Status select_match_key(Select *select, const Expr *value, const Expr **out);

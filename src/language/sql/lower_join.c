@@ -1,0 +1,140 @@
+/* JOIN, with ON or USING, and UNNEST on its right. */
+#include "language/sql/lower.h"
+#include "plan/joining.h"
+
+static bool is_true_literal(const Tree *tree) {
+    return tree->kind == TREE_LITERAL && tree->type.kind == TYPE_BOOLEAN && tree->literal.boolean;
+}
+
+static Status lower_unnest(Lowering lowering, const SqlFrom *join, Scope *scope) {
+    Planner *planner = lowering.planner;
+    const SqlFrom *call = join->right;
+    bool is_on_true = !join->on || is_true_literal(join->on);
+    if (join->join > SQL_JOIN_LEFT || join->using.count > 0 ||
+        (join->join == SQL_JOIN_LEFT && !is_on_true))
+        return fail_at(planner->error, call->span, STATUS_UNSUPPORTED,
+                       "UNNEST can follow only a comma, an inner join or LEFT JOIN ... ON TRUE");
+    if (call->argument_count != 1 || call->arguments[0].kind != SQL_ARGUMENT_VALUE ||
+        call->column_aliases.count > 1)
+        return fail_at(planner->error, call->span, STATUS_INVALID,
+                       "UNNEST takes one array and gives one column");
+
+    const Expr *array;
+    const Plan *plan = scope->plan;
+    TRY(bind_value(&(Binder){planner, scope, .clause = "UNNEST"}, call->arguments[0].value,
+                   &array));
+    TRY(error_locate(planner->error, call->span,
+                     plan_unnest(planner, &plan, array, join->join == SQL_JOIN_LEFT)));
+    ScopeColumn *columns = arena_zeroed(planner->arena, plan->schema.count, sizeof *columns);
+    if (!columns) return fail_memory(planner->error);
+    memcpy(columns, scope->columns, scope->count * sizeof *columns);
+    const char *name =
+        call->column_aliases.count ? call->column_aliases.items[0].text : call->alias.text;
+    columns[plan->schema.count - 1] =
+        (ScopeColumn){call->alias.text, .name = name ? name : "element"};
+    *scope = (Scope){plan, columns, .count = plan->schema.count};
+    if (is_on_true) return STATUS_OK;
+    const Expr *condition;
+    TRY(bind_condition(&(Binder){planner, scope, .clause = "ON"}, join->on, &condition));
+    return plan_filter(planner, plan, condition, &scope->plan);
+}
+
+/* A join's two sides, and for each column of USING, where it is among the columns of both. */
+typedef struct {
+    const SqlFrom *syntax;
+    Scope sides[SIDE_COUNT];
+    Scope both;
+    uint32_t (*shared)[SIDE_COUNT];
+} Join;
+
+static Status bind_using(Planner *planner, Join *join, const Expr **out) {
+    NameList names = join->syntax->using;
+    join->shared = arena_allocate(planner->arena, names.count, sizeof *join->shared);
+    if (!join->shared) return fail_memory(planner->error);
+    Conjuncts equalities = {0};
+    for (uint32_t index = 0; index < names.count; index++) {
+        Name *name = &names.items[index];
+        const Expr *values[SIDE_COUNT];
+        for (int side = LEFT; side < SIDE_COUNT; side++) {
+            uint32_t *column = &join->shared[index][side];
+            TRY(scope_resolve(&join->sides[side], (NameList){name, 1}, name->span, column,
+                              planner->error));
+            if (side == RIGHT) *column += left_width(join->both.plan);
+            TRY(plan_column(planner, join->both.plan, *column, &values[side]));
+        }
+        TRY(error_locate(planner->error, name->span,
+                         expr_call(&planner->exprs, "=", values, SIDE_COUNT, out)));
+        TRY(conjuncts_add(planner, &equalities, *out));
+    }
+    return conjuncts_join(planner, equalities, out);
+}
+
+static Status merged_value(Planner *planner, const Join *join, const uint32_t *columns,
+                           const Expr **out) {
+    const Expr *values[SIDE_COUNT];
+    for (int side = LEFT; side < SIDE_COUNT; side++)
+        TRY(plan_column(planner, join->both.plan, columns[side], &values[side]));
+    *out = values[join->syntax->join == SQL_JOIN_RIGHT];
+    if (join->syntax->join != SQL_JOIN_FULL) return STATUS_OK;
+    return expr_call(&planner->exprs, "coalesce", values, SIDE_COUNT, out);
+}
+
+/* Puts each column of USING first, once. Those of the two sides stay, under their qualifiers. */
+static Status merge_shared(Planner *planner, const Join *join, Scope *out) {
+    const Scope *both = &join->both;
+    uint32_t shared_count = join->syntax->using.count;
+    uint32_t count = shared_count + both->count;
+    const Expr **values = arena_allocate(planner->arena, count, sizeof(Expr *));
+    const char **names = arena_allocate(planner->arena, count, sizeof(char *));
+    ScopeColumn *columns = arena_zeroed(planner->arena, count, sizeof *columns);
+    if (!values || !names || !columns) return fail_memory(planner->error);
+    for (uint32_t column = 0; column < both->count; column++) {
+        TRY(plan_column(planner, both->plan, column, &values[shared_count + column]));
+        names[shared_count + column] = plan_name(both->plan, column);
+        columns[shared_count + column] = both->columns[column];
+    }
+    for (uint32_t index = 0; index < shared_count; index++) {
+        TRY(merged_value(planner, join, join->shared[index], &values[index]));
+        names[index] = columns[index].name = both->columns[join->shared[index][LEFT]].name;
+        for (int side = LEFT; side < SIDE_COUNT; side++)
+            columns[shared_count + join->shared[index][side]].needs_qualifier = true;
+    }
+    *out = (Scope){.columns = columns, .count = count};
+    return plan_project(planner, both->plan, values, names, count, &out->plan);
+}
+
+Status refuse_as_of(const SqlFrom *from, Error *error) {
+    if (!from->as_of) return STATUS_OK;
+    return fail_at(error, from->as_of->span, STATUS_INVALID,
+                   "FOR SYSTEM_TIME must be on the right side of a join");
+}
+
+Status lower_join(Lowering lowering, const SqlFrom *from, Scope *out) {
+    Planner *planner = lowering.planner;
+    Join join = {.syntax = from};
+    TRY(refuse_as_of(from->left, planner->error));
+    TRY(lower_from(lowering, from->left, &join.sides[LEFT]));
+    *out = join.sides[LEFT];
+    if (from->right->kind == SQL_FROM_FUNCTION && name_equal(from->right->name.text, "UNNEST"))
+        return lower_unnest(lowering, from, out);
+    TRY(lower_from(lowering, from->right, &join.sides[RIGHT]));
+
+    JoinRequest request = {
+        .inputs = {join.sides[LEFT].plan, join.sides[RIGHT].plan},
+        .preserves = {from->join == SQL_JOIN_LEFT || from->join == SQL_JOIN_FULL,
+                      from->join == SQL_JOIN_RIGHT || from->join == SQL_JOIN_FULL},
+    };
+    const Plan *pairs;
+    TRY(plan_pairs(planner, request.inputs[LEFT], request.inputs[RIGHT], &pairs));
+    TRY(scope_of_pairs(planner, pairs, &join.sides[LEFT], &join.sides[RIGHT], &join.both));
+    Binder time_binder = {planner, &join.sides[LEFT], .clause = "FOR SYSTEM_TIME"};
+    if (from->right->as_of) TRY(bind_value(&time_binder, from->right->as_of, &request.as_of));
+    if (from->on)
+        TRY(bind_condition(&(Binder){planner, &join.both, .clause = "ON"}, from->on,
+                           &request.condition));
+    if (from->using.count > 0) TRY(bind_using(planner, &join, &request.condition));
+    TRY(error_locate(planner->error, from->right->span,
+                     plan_join(planner, &request, &join.both.plan)));
+    *out = join.both;
+    return from->using.count > 0 ? merge_shared(planner, &join, out) : STATUS_OK;
+}
