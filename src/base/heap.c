@@ -2,10 +2,6 @@
 
 #include <assert.h>
 
-static bool precedes(const HeapEntry *a, const HeapEntry *b) {
-    return a->key < b->key || (a->key == b->key && a->order < b->order);
-}
-
 void heap_release(Heap *heap) {
     memory_free(heap->memory, heap->entries, heap->capacity * sizeof *heap->entries);
     *heap = heap_in(heap->memory);
@@ -22,7 +18,7 @@ Status heap_reserve(Heap *heap, size_t total, Error *error) {
 void heap_push(Heap *heap, HeapEntry entry) {
     assert(heap->count < heap->capacity);
     size_t at = heap->count++;
-    while (at > 0 && precedes(&entry, &heap->entries[(at - 1) / 2])) {
+    while (at > 0 && heap_precedes(&entry, &heap->entries[(at - 1) / 2])) {
         heap->entries[at] = heap->entries[(at - 1) / 2];
         at = (at - 1) / 2;
     }
@@ -36,8 +32,8 @@ HeapEntry heap_pop(Heap *heap) {
     HeapEntry last = entries[--heap->count];
     size_t at = 0;
     for (size_t child = 1; child < heap->count; child = 2 * at + 1) {
-        if (child + 1 < heap->count && precedes(&entries[child + 1], &entries[child])) child++;
-        if (!precedes(&entries[child], &last)) break;
+        if (child + 1 < heap->count && heap_precedes(&entries[child + 1], &entries[child])) child++;
+        if (!heap_precedes(&entries[child], &last)) break;
         entries[at] = entries[child];
         at = child;
     }

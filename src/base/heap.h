@@ -17,6 +17,10 @@ typedef struct {
     size_t capacity;
 } Heap;
 
+static inline bool heap_precedes(const HeapEntry *a, const HeapEntry *b) {
+    return a->key < b->key || (a->key == b->key && a->order < b->order);
+}
+
 static inline Heap heap_in(Memory *memory) { return (Heap){.memory = memory}; }
 void heap_release(Heap *heap);
 

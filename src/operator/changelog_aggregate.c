@@ -195,6 +195,7 @@ static Status touch_rows(ChangelogAggregate *self, const Input *input, uint32_t 
                          uint32_t last, Error *error) {
     for (uint32_t row = first; row < last; row++) {
         Group *group = (Group *)input->entries[row];
+        bool retracts = batch_retracts(input->rows, row);
         if (!group->touch) {
             Touch touch = {group, input->rows->ticks[row], group->row_count > 0};
             buffer_append(&self->touches, &touch, sizeof touch);
@@ -202,7 +203,10 @@ static Status touch_rows(ChangelogAggregate *self, const Input *input, uint32_t 
             group->touch = touch_count(self);
             if (!touch.had_row) group->entry.ordinal = self->groups.rows_seen + row;
         }
-        group->row_count += batch_retracts(input->rows, row) ? -1 : 1;
+        if (retracts && group->row_count == 0)
+            input->entries[row] = NULL; /* it takes back a row of a group that has been forgotten */
+        else
+            group->row_count += retracts ? -1 : 1;
     }
     return STATUS_OK;
 }
@@ -227,9 +231,18 @@ static Status take_rows(ChangelogAggregate *self, const Batch *rows, Step *step)
     return STATUS_OK;
 }
 
+/* The clock stands still during a step, so no group that this step has touched can expire. */
+static void expire_groups(ChangelogAggregate *self, const Step *step) {
+    for (KeyEntry *entry; (entry = key_table_next_expired(&self->groups.table, step->now_us));) {
+        groups_remove(&self->groups, entry);
+        self->base.keys_expired++;
+    }
+}
+
 static Status changelog_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
     (void)input;
     ChangelogAggregate *self = (ChangelogAggregate *)base;
+    expire_groups(self, step);
     TRY(take_rows(self, rows, step));
     for (uint32_t index = 0; index < rows->move_count; index++) {
         if (rows->moves[index].lane != LANE_CLOCK) continue;
@@ -249,6 +262,15 @@ static Status changelog_end_step(Operator *base, Step *step) {
     remove_emptied(self);
     outlet_send(&self->groups.outlet, false, step);
     return STATUS_OK;
+}
+
+static int64_t changelog_next_due(Operator *base, bool on_clock) {
+    return on_clock ? key_table_next_expiry(&((ChangelogAggregate *)base)->groups.table)
+                    : INT64_MAX;
+}
+
+static uint64_t changelog_count_held(const Operator *base) {
+    return ((const ChangelogAggregate *)base)->groups.table.count;
 }
 
 static Status changelog_save(Operator *base, SavedState *out, Step *step) {
@@ -280,6 +302,8 @@ const OperatorClass changelog_aggregate_class = {
     .init = changelog_init,
     .push = changelog_push,
     .end_step = changelog_end_step,
+    .next_due = changelog_next_due,
+    .count_held = changelog_count_held,
     .save = changelog_save,
     .restore = changelog_restore,
     .release = changelog_release,

@@ -1,4 +1,5 @@
-/* DISTINCT over events: passes each row the first time that it is seen. */
+/* Passes the first row of each key: DISTINCT over events, and deduplication that keeps the first.
+ */
 #include "operator/operators.h"
 #include "runtime/key_table.h"
 
@@ -10,7 +11,7 @@ typedef struct {
 
 static Status distinct_init(Operator *base, Error *error) {
     KeyTableSetup setup = {base->plan->schema, base->plan->distinct_columns,
-                           .entry_bytes = sizeof(KeyEntry)};
+                           .entry_bytes = sizeof(KeyEntry), .ttl_us = base->plan->state_ttl_us};
     return key_table_init(&((Distinct *)base)->seen, base, setup, error);
 }
 
@@ -19,6 +20,9 @@ static void distinct_release(Operator *base) { key_table_release(&((Distinct *)b
 static Status distinct_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
     (void)input;
     Distinct *self = (Distinct *)base;
+    for (KeyEntry *stale; (stale = key_table_next_expired(&self->seen, step->now_us));
+         base->keys_expired++)
+        key_table_remove(&self->seen, stale);
     KeyEntry **entries = arena_allocate(step->scratch, rows->count, sizeof(KeyEntry *));
     uint32_t *firsts = arena_allocate(step->scratch, rows->count, sizeof *firsts);
     if (!entries || !firsts) return fail_memory(step->error);
@@ -37,6 +41,14 @@ static Status distinct_push(Operator *base, uint32_t input, const Batch *rows, S
     if (count > 0) TRY(batch_gather(rows, firsts, count, step->scratch, &passed, step->error));
     operator_emit(base, &passed, step);
     return STATUS_OK;
+}
+
+static int64_t distinct_next_due(Operator *base, bool on_clock) {
+    return on_clock ? key_table_next_expiry(&((Distinct *)base)->seen) : INT64_MAX;
+}
+
+static uint64_t distinct_count_held(const Operator *base) {
+    return ((const Distinct *)base)->seen.count;
 }
 
 static Status distinct_save(Operator *base, SavedState *out, Step *step) {
@@ -61,6 +73,8 @@ const OperatorClass distinct_class = {
     .size_bytes = sizeof(Distinct),
     .init = distinct_init,
     .push = distinct_push,
+    .next_due = distinct_next_due,
+    .count_held = distinct_count_held,
     .save = distinct_save,
     .restore = distinct_restore,
     .release = distinct_release,

@@ -38,6 +38,10 @@ static Status final_push(Operator *self, uint32_t input, const Batch *rows, Step
     return rows->ends ? emit_all(groups, tick_of_end(rows), step) : STATUS_OK;
 }
 
+static uint64_t final_count_held(const Operator *self) {
+    return ((const FinalAggregate *)self)->groups.table.count;
+}
+
 static Status final_save(Operator *self, SavedState *out, Step *step) {
     return groups_save(groups_of(self), out, step);
 }
@@ -53,6 +57,7 @@ const OperatorClass final_aggregate_class = {
     .size_bytes = sizeof(FinalAggregate),
     .init = final_init,
     .push = final_push,
+    .count_held = final_count_held,
     .save = final_save,
     .restore = final_restore,
     .release = final_release,

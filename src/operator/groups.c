@@ -15,6 +15,7 @@ Status groups_init(Groups *groups, Operator *owner, GroupsSetup setup, Error *er
         .schema = input->schema,
         .keys = aggregate->keys,
         .extra_keys = setup.extra_keys,
+        .ttl_us = owner->plan->state_ttl_us,
         .entry_bytes = groups->state_offset + accumulators_size_bytes(groups->accumulators),
     };
     return key_table_init(&groups->table, owner, table, error);

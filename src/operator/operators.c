@@ -8,6 +8,12 @@ static const OperatorClass *aggregate_class_for(const AggregatePlan *aggregate) 
     return is_session ? &session_aggregate_class : &window_aggregate_class;
 }
 
+static const OperatorClass *const join_classes[] = {
+    [JOIN_PROBE] = &probe_join_class,         [JOIN_INTERVAL] = &interval_join_class,
+    [JOIN_WINDOW] = &window_join_class,       [JOIN_TEMPORAL] = &temporal_join_class,
+    [JOIN_CHANGELOG] = &changelog_join_class,
+};
+
 const OperatorClass *operator_class_for(const Plan *plan) {
     switch (plan->kind) {
     case PLAN_SCAN: return &scan_class;
@@ -22,6 +28,9 @@ const OperatorClass *operator_class_for(const Plan *plan) {
     case PLAN_DISTINCT: return &distinct_class;
     case PLAN_SORT: return &sort_class;
     case PLAN_TOP_N: return &top_n_class;
+    case PLAN_OVER: return &over_class;
+    case PLAN_UNNEST: return &unnest_class;
+    case PLAN_JOIN: return join_classes[plan->join.method];
     case PLAN_LIMIT: return &limit_class;
     case PLAN_EMIT: return &emit_class;
     }

@@ -73,6 +73,7 @@ const OperatorClass session_aggregate_class = {
     .init = session_aggregate_init,
     .push = sessions_push,
     .next_due = sessions_next_due,
+    .count_held = sessions_count_held,
     .save = sessions_save,
     .restore = sessions_restore,
     .release = session_aggregate_release,

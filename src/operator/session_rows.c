@@ -129,6 +129,7 @@ const OperatorClass session_rows_class = {
     .init = session_rows_init,
     .push = sessions_push,
     .next_due = sessions_next_due,
+    .count_held = sessions_count_held,
     .save = sessions_save,
     .restore = sessions_restore,
     .release = sessions_release,

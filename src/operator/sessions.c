@@ -217,6 +217,10 @@ int64_t sessions_next_due(Operator *base, bool on_clock) {
     return horizon_is_on(&self->horizon, on_clock) ? next_end(self) : INT64_MAX;
 }
 
+uint64_t sessions_count_held(const Operator *base) {
+    return ((const Sessions *)base)->by_end.count;
+}
+
 /* Each record is one session, behind the key of its partition. */
 Status sessions_save(Operator *base, SavedState *out, Step *step) {
     Sessions *self = (Sessions *)base;

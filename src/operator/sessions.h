@@ -56,5 +56,6 @@ MUST_USE Status sessions_init(Sessions *self, SessionsSetup setup, Error *error)
 void sessions_release(Operator *base);
 MUST_USE Status sessions_push(Operator *base, uint32_t input, const Batch *rows, Step *step);
 int64_t sessions_next_due(Operator *base, bool on_clock);
+uint64_t sessions_count_held(const Operator *base);
 MUST_USE Status sessions_save(Operator *base, SavedState *out, Step *step);
 MUST_USE Status sessions_restore(Operator *base, KeyGroup group, Reader *in, Step *step);

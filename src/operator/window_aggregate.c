@@ -213,6 +213,10 @@ static int64_t window_aggregate_next_due(Operator *base, bool on_clock) {
     return horizon_is_on(&self->horizon, on_clock) ? next_end(self) : INT64_MAX;
 }
 
+static uint64_t window_aggregate_count_held(const Operator *base) {
+    return ((const WindowAggregate *)base)->slices.groups.table.count;
+}
+
 static Status window_aggregate_save(Operator *base, SavedState *out, Step *step) {
     WindowAggregate *self = (WindowAggregate *)base;
     Buffer *part = state_part(out, GROUP_UNKEYED);
@@ -241,6 +245,7 @@ const OperatorClass window_aggregate_class = {
     .init = window_aggregate_init,
     .push = window_aggregate_push,
     .next_due = window_aggregate_next_due,
+    .count_held = window_aggregate_count_held,
     .save = window_aggregate_save,
     .restore = window_aggregate_restore,
     .release = window_aggregate_release,

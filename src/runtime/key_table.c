@@ -261,15 +261,15 @@ KeyEntry *key_table_next_expired(KeyTable *table, int64_t now_us) {
     return (KeyEntry *)(end - table->stride_bytes + table->key_bytes);
 }
 
-Status key_table_encode(KeyTable *table, const Batch *rows, const Column *extra, KeyBatch *out,
-                        Step *step) {
+Status key_table_encode_as(KeyTable *table, const Batch *rows, ColumnList keys, const Column *extra,
+                           KeyBatch *out, Step *step) {
     table->now_us = step->now_us;
     uint32_t width = table->layout.column_count;
     Column *columns = arena_allocate(step->scratch, width, sizeof *columns);
     if (!columns) return fail_memory(step->error);
     for (uint32_t index = 0; index < width && rows->count > 0; index++)
-        columns[index] = index < table->keys.count ? rows->columns[table->keys.columns[index]]
-                                                   : extra[index - table->keys.count];
+        columns[index] =
+            index < keys.count ? rows->columns[keys.columns[index]] : extra[index - keys.count];
     return key_batch_make(&table->layout, columns, rows->count, table->seed, step->scratch, out,
                           step->error);
 }

@@ -52,9 +52,15 @@ typedef struct {
 MUST_USE Status key_table_init(KeyTable *table, Operator *owner, KeyTableSetup setup, Error *error);
 void key_table_release(KeyTable *table);
 
-/* Encodes the keys of decoded rows. `extra` has the extra key columns, if there are any. */
-MUST_USE Status key_table_encode(KeyTable *table, const Batch *rows, const Column *extra,
-                                 KeyBatch *out, Step *step);
+/* Encodes the given columns of decoded rows as keys. `extra` has the extra key columns, if any. */
+MUST_USE Status key_table_encode_as(KeyTable *table, const Batch *rows, ColumnList keys,
+                                    const Column *extra, KeyBatch *out, Step *step);
+
+/* The same, for the columns that the table was set up with. */
+static inline MUST_USE Status key_table_encode(KeyTable *table, const Batch *rows,
+                                               const Column *extra, KeyBatch *out, Step *step) {
+    return key_table_encode_as(table, rows, table->keys, extra, out, step);
+}
 
 /* Sets `entries[row]` for each row in [first, last), adding those that are missing. A new entry is
  * zeroed, but for its ordinal, `first_ordinal + row`. */

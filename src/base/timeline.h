@@ -1,0 +1,35 @@
+/* A priority queue like Heap, for entries that mostly arrive in order. Those pass through a plain
+ * queue, and only the others through a heap. */
+#pragma once
+
+#include "base/heap.h"
+
+typedef struct {
+    HeapEntry *queue;
+    size_t head;
+    size_t tail;
+    size_t capacity;
+    Heap stragglers;
+} Timeline;
+
+static inline Timeline timeline_in(Memory *memory) {
+    return (Timeline){.stragglers = heap_in(memory)};
+}
+void timeline_release(Timeline *timeline);
+
+MUST_USE Status timeline_push(Timeline *timeline, HeapEntry entry, Error *error);
+
+static inline bool timeline_is_empty(const Timeline *timeline) {
+    return timeline->head == timeline->tail && timeline->stragglers.count == 0;
+}
+
+/* INT64_MAX if it is empty. */
+static inline int64_t timeline_least_key(const Timeline *timeline) {
+    int64_t queued =
+        timeline->head < timeline->tail ? timeline->queue[timeline->head].key : INT64_MAX;
+    int64_t straggling = heap_least_key(&timeline->stragglers);
+    return queued < straggling ? queued : straggling;
+}
+
+/* It is not empty. */
+HeapEntry timeline_pop(Timeline *timeline);

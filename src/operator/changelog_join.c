@@ -1,0 +1,61 @@
+/* A join with no bound on time, which keeps both sides. A pair is emitted when its second row
+ * arrives, and retracted with either of them. A preserved row is padded for as long as it has no
+ * partner, which is why each row counts its matches. */
+#include "operator/join.h"
+#include "operator/operators.h"
+
+/* Emits or retracts one pair, with the change that it makes to the partner's padded row. */
+static Status change_pair(Join *self, int side, const Value *row, StoredRow *partner, bool retracts,
+                          Step *step) {
+    if (!retracts && partner->match_count++ == 0)
+        TRY(join_pad(self, !side, partner->values, true, step));
+    TRY(pairs_add(&self->pairs, side, row, partner->values, retracts, step));
+    if (retracts && --partner->match_count == 0)
+        TRY(join_pad(self, !side, partner->values, false, step));
+    return STATUS_OK;
+}
+
+static Status take_row(Join *self, const Arrival *arrival, Step *step) {
+    int side = arrival->side;
+    bool retracts = batch_retracts(arrival->rows, arrival->row);
+    const Value *values;
+    if (!arrival->can_match) {
+        TRY(arrival_values(arrival, &values, step));
+        return join_pad(self, side, values, retracts, step);
+    }
+    StoredRow *row =
+        retracts ? row_store_find_equal(arrival->bucket, side, arrival->rows, arrival->row) : NULL;
+    if (retracts && !row) return STATUS_OK; /* its key has been forgotten */
+    if (retracts)
+        row_store_remove(&self->store, side, row);
+    else
+        TRY(join_store(self, arrival, &row, step));
+
+    Partners partners;
+    TRY(join_find_partners(self, side, row->values, all_candidates(arrival->bucket, !side),
+                           &partners, step));
+    row->match_count = (uint32_t)partners.count;
+    for (size_t index = 0; index < partners.count; index++)
+        TRY(change_pair(self, side, row->values, partners.rows[index], retracts, step));
+    return partners.count == 0 ? join_pad(self, side, row->values, retracts, step) : STATUS_OK;
+}
+
+static int64_t next_due(Operator *base, bool on_clock) {
+    return on_clock ? key_table_next_expiry(&((Join *)base)->store.buckets) : INT64_MAX;
+}
+
+static Status changelog_join_init(Operator *base, Error *error) {
+    static const JoinKind kind = {.take_row = take_row};
+    return join_init(base, &kind, error);
+}
+
+const OperatorClass changelog_join_class = {
+    .size_bytes = sizeof(Join),
+    .init = changelog_join_init,
+    .push = join_push,
+    .next_due = next_due,
+    .save = join_save,
+    .restore = join_restore,
+    .release = join_release,
+    .count_held = join_count_held,
+};

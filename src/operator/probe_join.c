@@ -1,0 +1,77 @@
+/* Each left row meets the right side as it then stands, at once. A change of the right side emits
+ * nothing. This serves tables, files that are read first, and subqueries. */
+#include "operator/join.h"
+#include "operator/operators.h"
+
+static Status change_right(Join *self, const Arrival *arrival, Step *step) {
+    if (!arrival->can_match && !join_plan(self)->preserves[RIGHT]) return STATUS_OK;
+    StoredRow *row;
+    if (!batch_retracts(arrival->rows, arrival->row)) return join_store(self, arrival, &row, step);
+    row = row_store_find_equal(arrival->bucket, RIGHT, arrival->rows, arrival->row);
+    if (row) row_store_remove(&self->store, RIGHT, row);
+    return STATUS_OK;
+}
+
+static Status blame_second_match(Join *self, const Arrival *arrival, size_t count, Step *step) {
+    TRY(pairs_send(&self->pairs, false, step));
+    error_set(step->error, STATUS_BAD_VALUE, (Span){0}, 0,
+              "a subquery that is used as a value gave %zu rows", count);
+    return operator_blame(&self->base, input_row(&self->base, arrival->rows, arrival->row), step);
+}
+
+static Status take_row(Join *self, const Arrival *arrival, Step *step) {
+    static const Value answers[] = {{.boolean = false}, {.boolean = true}};
+    if (arrival->side == RIGHT) return change_right(self, arrival, step);
+    const JoinPlan *plan = join_plan(self);
+    bool retracts = batch_retracts(arrival->rows, arrival->row);
+    Candidates candidates = all_candidates(arrival->bucket, RIGHT);
+    if (!arrival->can_match) candidates.first = NULL;
+    if (!candidates.first && !plan->preserves[LEFT]) return STATUS_OK;
+    if (candidates.first && plan->matching == MATCH_EXISTS && !plan->condition)
+        candidates.stop = candidates.first->next;
+
+    const Value *row;
+    Partners partners;
+    TRY(arrival_values(arrival, &row, step));
+    TRY(join_find_partners(self, LEFT, row, candidates, &partners, step));
+    if (plan->matching == MATCH_EXISTS)
+        return pairs_add(&self->pairs, LEFT, row, &answers[partners.count > 0], retracts, step);
+    if (plan->matching == MATCH_ONE && partners.count > 1)
+        return blame_second_match(self, arrival, partners.count, step);
+    if (partners.count == 0) return join_pad(self, LEFT, row, retracts, step);
+    return join_emit_pairs(self, LEFT, row, partners, retracts, step);
+}
+
+/* The right side can be preserved only if the left is finite: its rows are padded when that ends.
+ */
+static Status advance(Join *self, Tick cause, Step *step) {
+    if (!join_side_has_ended(self, LEFT) || !join_plan(self)->preserves[RIGHT]) return STATUS_OK;
+    SortEntry *unmatched = arena_allocate(step->scratch, self->store.row_count, sizeof *unmatched);
+    if (!unmatched) return fail_memory(step->error);
+    size_t count = 0;
+    uint32_t cursor = 0;
+    for (KeyEntry *entry; (entry = key_table_next(&self->store.buckets, &cursor));)
+        for (StoredRow *row = ((Bucket *)entry)->first[RIGHT]; row; row = row->next)
+            if (row->match_count == 0)
+                unmatched[count++] = (SortEntry){row->number, .pointer = row};
+    TRY(sort_entries(unmatched, count, NULL, NULL, step->scratch, step->error));
+    pairs_begin_instant(&self->pairs, cause, step);
+    for (size_t index = 0; index < count; index++)
+        TRY(join_pad(self, RIGHT, ((StoredRow *)unmatched[index].pointer)->values, false, step));
+    return STATUS_OK;
+}
+
+static Status probe_init(Operator *base, Error *error) {
+    static const JoinKind kind = {take_row, advance, .follows_left = true};
+    return join_init(base, &kind, error);
+}
+
+const OperatorClass probe_join_class = {
+    .size_bytes = sizeof(Join),
+    .init = probe_init,
+    .push = join_push,
+    .save = join_save,
+    .restore = join_restore,
+    .release = join_release,
+    .count_held = join_count_held,
+};

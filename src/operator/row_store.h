@@ -1,0 +1,73 @@
+/* The rows that a join keeps. Both sides share one key table, so a row finds its partners and its
+ * own place with a single probe.
+ *
+ *   key -> | left:  row <-> row <-> row |       each list in order of arrival,
+ *          | right: row <-> row         |       unless the join inserts elsewhere
+ *
+ * A row that is removed, and a key that has no rows left, stay valid until row_store_sweep(), since
+ * pairs that are waiting to be emitted, and the batch in hand, may point to them. */
+#pragma once
+
+#include "runtime/key_table.h"
+
+typedef struct Bucket Bucket;
+
+typedef struct StoredRow {
+    struct StoredRow *next;
+    struct StoredRow *previous;
+    Bucket *bucket;
+    uint64_t number; /* of its arrival */
+    int64_t time;
+    uint32_t match_count;
+    uint32_t size_words;
+    Value values[];
+} StoredRow;
+
+struct Bucket {
+    KeyEntry entry;
+    StoredRow *first[SIDE_COUNT];
+    StoredRow *last[SIDE_COUNT];
+    Bucket *next_to_sweep;
+    bool awaits_sweep;
+};
+
+typedef struct {
+    const Plan *plan;
+    KeyTable buckets;
+    uint64_t row_count;
+    StoredRow *removed;
+    Bucket *to_sweep;
+} RowStore;
+
+MUST_USE Status row_store_init(RowStore *store, Operator *owner, Error *error);
+void row_store_release(RowStore *store);
+
+/* Finds or adds the bucket of each row, into scratch. */
+MUST_USE Status row_store_find(RowStore *store, int side, const Batch *rows, uint64_t first_number,
+                               Bucket ***out, Step *step);
+
+/* Copies a row in, after `previous`, or first if that is NULL. The caller sets its number and time.
+ */
+MUST_USE Status row_store_insert(RowStore *store, int side, Bucket *bucket, StoredRow *previous,
+                                 const Column *columns, uint32_t row, StoredRow **out,
+                                 Error *error);
+
+/* Whether no part of its key is NULL. */
+bool row_store_can_match(const RowStore *store, const Bucket *bucket);
+
+/* The earliest stored row that equals one of a batch, or NULL. */
+StoredRow *row_store_find_equal(const Bucket *bucket, int side, const Batch *rows, uint32_t row);
+
+void row_store_remove(RowStore *store, int side, StoredRow *row);
+
+/* Has the next sweep free the bucket if it is then empty. */
+void row_store_check_later(RowStore *store, Bucket *bucket);
+void row_store_sweep(RowStore *store);
+
+/* Forgets the keys that have outlived the TTL, and returns how many. */
+uint64_t row_store_expire(RowStore *store, int64_t now_us);
+
+/* Each record is one row. */
+MUST_USE Status row_store_save(RowStore *store, SavedState *out, Step *step);
+MUST_USE Status row_store_restore(RowStore *store, Reader *in, int *side, StoredRow **out,
+                                  Step *step);
