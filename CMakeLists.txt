@@ -50,10 +50,8 @@ optional_library(EDIT histedit.h edit)
 # One library for each folder of src/, so that a layer's tests link only what lies beneath it.
 function(layer name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c)
-    if(NOT sources)
-        return()
-    endif()
     add_library(${name} STATIC ${sources})
+    set(layers ${layers} ${name} PARENT_SCOPE)
     target_include_directories(${name} PUBLIC src include)
     target_link_libraries(${name} PUBLIC ${ARGN})
     if(WEIR_TESTS)
@@ -81,8 +79,38 @@ layer(runtime plan)
 layer(operator runtime)
 layer(engine operator language)
 
+# libweir.a holds the layers as one object in which only weir_ names are global, so that a host
+# program may have an arena_new of its own.
+foreach(name ${layers})
+    list(APPEND layer_archives $<TARGET_FILE:${name}>)
+endforeach()
+add_custom_command(OUTPUT libweir.o
+    COMMAND ${CMAKE_LINKER} -r -o libweir.o --whole-archive ${layer_archives}
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=weir_* libweir.o
+    DEPENDS ${layers}
+    VERBATIM)
+add_library(libweir STATIC libweir.o)
+set_target_properties(libweir PROPERTIES OUTPUT_NAME weir LINKER_LANGUAGE C)
+target_include_directories(libweir INTERFACE include)
+target_link_libraries(libweir INTERFACE with_PCRE2 with_UTF8PROC with_ZLIB with_ZSTD m)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-if(cli_sources AND TARGET engine)
+if(cli_sources)
     add_executable(weir ${cli_sources})
-    target_link_libraries(weir engine with_EDIT)
+    target_link_libraries(weir libweir with_EDIT)
 endif()
+
+# A program of one file, left in the build under the name of its folder.
+function(programs folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    foreach(source ${sources})
+        get_filename_component(name ${source} NAME_WE)
+        add_executable(${folder}_${name} ${source})
+        set_target_properties(${folder}_${name} PROPERTIES
+            OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${folder})
+        target_link_libraries(${folder}_${name} ${ARGN})
+    endforeach()
+endfunction()
+
+programs(examples libweir)
+programs(bench)

@@ -1,0 +1,105 @@
+# The usual tasks. CMake does the building, and everything made is left under build/.
+#
+#   make            build/weir, build/libweir.a and build/examples/
+#   make demo       windowed results from the sample events in examples/
+#   make test       the C tests, the SQL scripts and the Python tests
+#   make lint       layout, static analysis, types and the layering of src/
+#   make format     lays out the C and the Python as lint wants them
+#   make sanitize   the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make minimal    builds with no optional library, and tests what it refuses
+#   make bench      the race against DuckDB, and start-up against sqlite3
+#   make clean
+#
+# WERROR=ON makes warnings errors. PYTEST_FLAGS and RACE_FLAGS are passed on.
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PYTHON ?= python3
+WERROR ?= OFF
+
+MAKEFLAGS += --no-print-directory
+VENV := build/venv
+PYTEST = $(VENV)/bin/pytest --numprocesses $(JOBS) $(PYTEST_FLAGS)
+SCRIPTS := tests/sql tests/conformance
+C_FILES = $(shell find include src cli examples bench tests -name '*.[ch]' | sort)
+OPTIONAL_LIBRARIES := PCRE2 UTF8PROC ZLIB ZSTD EDIT
+SANITIZERS := address,undefined
+
+# $(call configure,FOLDER,OPTIONS). It runs each time, to find libraries installed since the last.
+configure = cmake -S . -B $(1) --log-level=WARNING -DWEIR_WERROR=$(WERROR) $(2)
+compile = cmake --build $(1) --parallel $(JOBS)
+
+# $(call test_build,FOLDER)
+define test_build
+	ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(1)/weir test $(SCRIPTS)
+	$(1)/weir test --batch-rows 1 $(SCRIPTS)
+	$(1)/weir test --batch-rows 3 $(SCRIPTS)
+	$(1)/weir test --check-restore $(SCRIPTS)
+endef
+
+.PHONY: all demo test lint format sanitize minimal bench clean venv
+# The targets share build/ and the package manager, and each uses every core by itself.
+.NOTPARALLEL:
+
+all:
+	@tools/install-packages build
+	$(call configure,build,-DWEIR_TESTS=OFF)
+	$(call compile,build)
+
+demo: all
+	build/weir run --format table examples/demo.sql
+
+test: venv
+	@tools/install-packages build test
+	$(call configure,build,-DWEIR_TESTS=ON)
+	$(call compile,build)
+	$(call test_build,build)
+	$(PYTEST) -m 'not minimal_build'
+
+lint: venv
+	@tools/install-packages build test lint
+	$(VENV)/bin/python tools/check_layers.py
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(call configure,build,-DWEIR_TESTS=ON)
+	@echo $(filter %.c,$(C_FILES)) | xargs -n 4 -P $(JOBS) \
+	    clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
+
+format: venv
+	@tools/install-packages lint
+	$(VENV)/bin/ruff format
+	@clang-format -i $(C_FILES)
+
+# A finding must not pass for the exit status 1 that many tests expect.
+sanitize: export ASAN_OPTIONS := exitcode=99
+sanitize: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+sanitize: venv
+	@tools/install-packages build test
+	$(call configure,build/sanitize,-DWEIR_TESTS=ON -DWEIR_SANITIZE=$(SANITIZERS))
+	$(call compile,build/sanitize)
+	$(call test_build,build/sanitize)
+	WEIR=build/sanitize/weir $(PYTEST) --seeds 40 -m 'not minimal_build and not release_build'
+
+minimal: venv
+	@tools/install-packages build test
+	$(call configure,build/minimal,-DCMAKE_BUILD_TYPE=Debug $(OPTIONAL_LIBRARIES:%=-DWEIR_WITH_%=OFF))
+	$(call compile,build/minimal)
+	WEIR=build/minimal/weir $(PYTEST) -m minimal_build
+
+bench: all venv
+	@tools/install-packages bench
+	$(VENV)/bin/python bench/startup.py
+	$(VENV)/bin/python bench/race.py $(RACE_FLAGS)
+
+clean:
+	rm -rf build
+
+venv: $(VENV)/installed
+
+$(VENV)/installed: tools/requirements.txt
+	@tools/install-packages python
+	$(PYTHON) -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
