@@ -1,0 +1,28 @@
+"""Gives each test an empty folder to work in, and each random test its seeds."""
+
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("driver")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seeds", type=int, default=300, help="how many seeds a random test tries")
+    parser.addoption("--first-seed", type=int, default=0, help="the seed to start from")
+
+
+def pytest_generate_tests(metafunc):
+    """The seed is part of the test's name, so `--first-seed N --seeds 1` repeats a failure."""
+    if "seed" in metafunc.fixturenames:
+        first = metafunc.config.getoption("first_seed")
+        seeds = range(first, first + metafunc.config.getoption("seeds"))
+        metafunc.parametrize("seed", seeds, ids="seed={}".format)
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch):
+    monkeypatch.chdir(tmp_path)
+    # The shell keeps its history under the home folder.
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_STATE_HOME", raising=False)

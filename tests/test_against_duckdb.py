@@ -1,0 +1,115 @@
+"""Seeded random queries over random events give the rows that DuckDB gives."""
+
+from collections import Counter
+from datetime import datetime
+from decimal import Decimal
+from random import Random
+
+import duckdb
+import pytest
+
+from driver import mapping, parse_json, run, write
+from random_events import (
+    COLUMNS,
+    DECLARATION,
+    MOST_DISORDER_SECONDS,
+    as_csv,
+    as_json_lines,
+    random_rows,
+)
+from random_queries import QueryMaker, Relation
+
+WATERMARK = f", WATERMARK FOR ts AS ts - INTERVAL '{MOST_DISORDER_SECONDS + 1}' SECOND"
+CONVERSIONS = {
+    "int": int,
+    "decimal": Decimal,
+    "wide": Decimal,
+    "double": float,
+    "inexact": float,
+    "text": str,
+    "bool": bool,
+    "time": lambda value: datetime.fromisoformat(str(value)),
+}
+
+
+@pytest.fixture(scope="module")
+def database():
+    settings = {"threads": 1, "autoinstall_known_extensions": False}
+    with duckdb.connect(config=settings) as connection:
+        yield connection
+
+
+def write_events(random: Random) -> str:
+    """DuckDB always reads the CSV. Gives the name of the file for Weir."""
+    events = random_rows(random)
+    write("events.csv", as_csv(events))
+    write("events.jsonl", as_json_lines(random, events))
+    return random.choice(["events.csv", "events.jsonl"])
+
+
+def typed(values, query: Relation) -> tuple:
+    pairs = zip(values, query.kinds.values(), strict=True)
+    return tuple(None if value is None else CONVERSIONS[kind](value) for value, kind in pairs)
+
+
+def duckdb_rows(database, query: Relation) -> list[tuple]:
+    database.execute(f"""
+        CREATE OR REPLACE TABLE events AS FROM read_csv('events.csv', columns = {COLUMNS},
+            header = true, auto_detect = false, allow_quoted_nulls = false)""")
+    return [typed(row, query) for row in database.execute(query.sql.duckdb).fetchall()]
+
+
+def weir_records(random: Random, script: str, *options) -> list[dict]:
+    options += ("--batch-rows", random.choice([1, 2, 3, 17, 64, 2048, 2048]))
+    options += random.choice([(), ("--check-restore",)])
+    print("weir run", *options, f"<<END\n{script}\nEND")
+    outcome = run(script, "--format", "jsonl", *options)
+    assert outcome.err == ""
+    return [parse_json(line) for line in outcome.out.split("\n")[:-1]]
+
+
+def net_rows(changes: list[dict], query: Relation) -> list[tuple]:
+    standing = Counter()
+    for change in changes:
+        sign = -1 if change.pop("$op", "+") == "-" else 1
+        row = typed(change.values(), query)
+        standing[row] += sign
+        assert standing[row] >= 0, f"{row} is retracted, but does not stand"
+    return list(standing.elements())
+
+
+def in_any_order(rows: list[tuple]) -> list[tuple]:
+    """Inexact columns follow the keys of their group, so rounding cannot change the order."""
+    return sorted(rows, key=lambda row: [(value is not None, value) for value in row])
+
+
+def require_equal(actual: list[tuple], expected: list[tuple], query: Relation) -> None:
+    inexact = [kind == "inexact" for kind in query.kinds.values()]
+    for ours, theirs in zip(actual, expected, strict=False):
+        wanted = [
+            pytest.approx(value, rel=1e-9, abs=1e-9) if is_inexact and value is not None else value
+            for value, is_inexact in zip(theirs, inexact, strict=True)
+        ]
+        assert list(ours) == wanted
+    assert len(actual) == len(expected)
+
+
+def test_a_final_query_agrees(database, seed):
+    random = Random(f"final {seed}")
+    path = write_events(random)
+    query, is_ordered = QueryMaker(random, is_continuous=False).query()
+    script = mapping("events", DECLARATION + random.choice(["", WATERMARK]), path) + query.sql.weir
+
+    actual = [typed(record.values(), query) for record in weir_records(random, script)]
+    arrange = list if is_ordered else in_any_order
+    require_equal(arrange(actual), arrange(duckdb_rows(database, query)), query)
+
+
+def test_a_changelog_nets_out_to_the_same_rows(database, seed):
+    random = Random(f"changelog {seed}")
+    path = write_events(random)
+    query, _ = QueryMaker(random, is_continuous=True).query()
+    script = f"CREATE STREAM events ({DECLARATION}{WATERMARK});\n{query.sql.weir}"
+
+    actual = net_rows(weir_records(random, script, "--input", f"events={path}"), query)
+    require_equal(in_any_order(actual), in_any_order(duckdb_rows(database, query)), query)

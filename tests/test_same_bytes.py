@@ -1,0 +1,17 @@
+"""Neither the size of a batch nor a save and restore changes a byte of any script's output."""
+
+import pytest
+
+from driver import ROOT, call
+
+SCRIPTS = sorted((ROOT / "tests").rglob("*.sql"))
+VARIANTS = [["--batch-rows", 1], ["--batch-rows", 3], ["--check-restore"]]
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_script_gives_the_same_bytes(script):
+    status = 1 if "--> error:" in script.read_text() else 0
+    command = ["run", "--clock", "manual", "--format", "jsonl", script]
+    usual = call(*command, status=status)
+    for variant in VARIANTS:
+        assert call(*command, *variant, status=status) == usual, variant
