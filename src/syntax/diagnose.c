@@ -75,14 +75,14 @@ static void report_found(Parser *parser, const char *expected, Token found) {
               quote);
 }
 
-void parser_report_unexpected(Parser *parser, const char *expected) {
+bool parser_report_unexpected(Parser *parser, const char *expected) {
     const Refusal *refusals = parser->grammar->refusals;
     if (parser->token.kind == TOKEN_UNCLOSED) {
         report_unclosed(parser);
-        return;
+        return false;
     }
-    if (parser->after_bare_alias && report_refusal(parser, parser->previous, refusals)) return;
-    if (report_refusal(parser, parser->token, refusals)) return;
+    if (parser->after_bare_alias && report_refusal(parser, parser->previous, refusals)) return true;
+    if (report_refusal(parser, parser->token, refusals)) return true;
 
     Typo typo = find_typo(parser, parser->token);
     Typo in_alias = find_typo(parser, parser->previous);
@@ -94,6 +94,7 @@ void parser_report_unexpected(Parser *parser, const char *expected) {
         report_found(parser, expected, parser->token);
     }
     if (typo.distance != SIZE_MAX) error_hint(parser->error, "Did you mean %s?", typo.meant.text);
+    return false;
 }
 
 Status parser_refuse(Parser *parser, const Refusal *refusals) {

@@ -20,8 +20,8 @@ typedef Status InfixRule(Parser *parser, const InfixOperator *infix, const Tree 
 struct InfixOperator {
     const char *spelling;
     const char *call;
-    int precedence;
     InfixRule *parse;
+    int precedence;
     bool is_negatable; /* NOT may stand before it */
 };
 

@@ -103,13 +103,13 @@ MUST_USE Status parser_check_width(Parser *parser, uint32_t count);
 
 /* ---- Errors ---- */
 
-/* Words the error for a current token that is not what the rule needs. */
-void parser_report_unexpected(Parser *parser, const char *expected);
+/* Words the error for a current token that is not what the rule needs, and says whether it was one
+ * of the grammar's refusals. Call it through the macro, which is one for the reason that fail() is.
+ */
+bool parser_report_unexpected(Parser *parser, const char *expected);
 
-static inline MUST_USE Status parser_unexpected(Parser *parser, const char *expected) {
-    parser_report_unexpected(parser, expected);
-    return parser->error->status == STATUS_UNSUPPORTED ? STATUS_UNSUPPORTED : STATUS_SYNTAX;
-}
+#define parser_unexpected(parser, expected)                                                        \
+    (parser_report_unexpected(parser, expected) ? STATUS_UNSUPPORTED : STATUS_SYNTAX)
 
 /* Fails if one of `refusals` starts at the current token. */
 MUST_USE Status parser_refuse(Parser *parser, const Refusal *refusals);
