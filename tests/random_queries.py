@@ -179,6 +179,12 @@ WINDOWS = [
 ]
 
 
+def exact(sql: Sql, kind: str) -> Sql:
+    """DuckDB drops places to mix decimals of 38 digits, so each of its results is given room."""
+    room = {"decimal": "DECIMAL(24, 10)", "wide": "DECIMAL(36, 10)"}.get(kind)
+    return Sql(sql.weir, f"CAST({sql.duckdb} AS {room})") if room else sql
+
+
 class QueryMaker:
     def __init__(self, random: Random, is_continuous: bool):
         self.random = random
@@ -196,9 +202,9 @@ class QueryMaker:
     def expression(self, kind: str, kinds: dict, depth: int = 2) -> Sql:
         if depth > 0 and self.chance(0.15):
             return self.fill(self.random.choice(FORMS_OF_EVERY_KIND), kinds, depth - 1, kind)
-        if depth > 0 and self.chance(0.8 if kind == "bool" else 0.5):
+        if depth > 0 and self.chance(0.9 if kind == "bool" else 0.5):
             form = self.random.choice(FORMS[kind])
-            return self.fill(form, kinds, depth - 1, self.some_kind(kinds))
+            return exact(self.fill(form, kinds, depth - 1, self.some_kind(kinds)), kind)
         columns = [name for name in kinds if kinds[name] == kind]
         choices = columns if columns and self.chance(0.8) else LITERALS[kind]
         return compose(self.random.choice(choices))
@@ -207,7 +213,11 @@ class QueryMaker:
         return self.random.choice(list(kinds.values()))
 
     def condition(self, kinds: dict, share: float) -> Sql:
-        return self.expression("bool", kinds) if self.chance(share) else compose("TRUE")
+        """Most have an OR, or too many queries would be left with no rows to compare."""
+        if not self.chance(share):
+            return compose("TRUE")
+        form = "<bool> OR <bool>" if self.chance(0.75) else "<bool>"
+        return self.fill(form, kinds, 2, "bool")
 
     def select(self, items: list[tuple[Sql, str]], rest: Sql, head: str = "SELECT") -> Relation:
         named = [compose("{} AS c{}", sql, place) for place, (sql, _) in enumerate(items)]
@@ -234,7 +244,7 @@ class QueryMaker:
         call = self.fill(template, kinds, 1, self.some_kind(kinds))
         if self.chance(0.25):
             call = compose("{} FILTER (WHERE {})", call, self.expression("bool", kinds))
-        return call, kind
+        return exact(call, kind), kind
 
     def group_key(self, kinds: dict) -> tuple[Sql, str]:
         name = self.random.choice(list(kinds))
@@ -310,6 +320,5 @@ class QueryMaker:
         else:
             body = self.relation(depth + 1)
         source = compose("SELECT * FROM events WHERE {}", self.condition(EVENT_KINDS, 0.3))
-        return Relation(
-            compose("WITH source AS ({})\n{}", source, body.sql), body.kinds
-        ), is_ordered
+        sql = compose("WITH source AS ({})\n{}", source, body.sql)
+        return Relation(sql, body.kinds), is_ordered
