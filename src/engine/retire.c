@@ -125,7 +125,8 @@ void flush_outputs(Engine *engine) {
 void relieve_memory(Engine *engine) {
     Memory *memory = &engine->memory;
     bool is_near_limit = memory->limit_bytes && memory->used_bytes > memory->limit_bytes / 10 * 9;
-    if (!is_near_limit || engine->first_query == engine->last_query) return;
+    bool has_several = engine->first_query && engine->first_query->next;
+    if (!is_near_limit || !has_several) return;
     Job *largest = &engine->first_query->job;
     for (Query *query = engine->first_query; query; query = query->next)
         if (query->job.memory.used_bytes > largest->memory.used_bytes) largest = &query->job;

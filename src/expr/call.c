@@ -126,7 +126,7 @@ Status call_unify(Call *call, uint32_t first, uint32_t step) {
 }
 
 static Status wrong_count(const Call *call, uint32_t least, uint32_t most) {
-    char wanted[32];
+    char wanted[48];
     if (call->function->is_variadic)
         snprintf(wanted, sizeof wanted, "%u or more arguments", least);
     else if (least < most)

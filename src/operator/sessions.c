@@ -176,12 +176,6 @@ static Status take_move(Sessions *self, Input *input, Move move, Step *step) {
 
 static Status prepare(Sessions *self, const Batch *rows, Input *input, Step *step) {
     const SessionsSetup *setup = &self->setup;
-    TRY(require_times(&self->base, rows, setup->time_column, step->error));
-    for (uint32_t row = 0; row < rows->count; row++) {
-        int64_t time = ((const int64_t *)rows->columns[setup->time_column].values)[row];
-        if (!window_bound_fits(&setup->shape, saturating_add(time, setup->shape.size)))
-            return fail_window_range(&self->base, setup->time_column, row, step->error);
-    }
     *input = (Input){
         .rows = rows,
         .partitions = arena_allocate(step->scratch, rows->count, sizeof(KeyEntry *)),
@@ -189,6 +183,12 @@ static Status prepare(Sessions *self, const Batch *rows, Input *input, Step *ste
         .watermark = self->horizon.watermark,
     };
     if (!input->partitions || !input->sessions) return fail_memory(step->error);
+    TRY(require_times(&self->base, rows, setup->time_column, step->error));
+    for (uint32_t row = 0; row < rows->count; row++) {
+        int64_t time = ((const int64_t *)rows->columns[setup->time_column].values)[row];
+        if (!window_bound_fits(&setup->shape, saturating_add(time, setup->shape.size)))
+            return fail_window_range(&self->base, setup->time_column, row, step->error);
+    }
     return key_table_encode(&self->partitions, rows, NULL, &input->keys, step);
 }
 

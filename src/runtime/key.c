@@ -67,7 +67,7 @@ static ALWAYS_INLINE bool encode_rows(Encoding work, Physical physical, const ui
             work.hashes[row] = hash_word(hash, null_stand_in);
             continue;
         }
-        uint64_t words[2];
+        uint64_t words[2] = {0};
         load_words(values, row, physical, words);
         memcpy(work.words + row * work.stride, words, words_of(physical) * sizeof *words);
         if (physical == PHYSICAL_TEXT && !text_is_inline((const Text *)values + row)) {

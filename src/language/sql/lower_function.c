@@ -1,4 +1,6 @@
 /* The functions that stand in FROM: windows, IMPOSE_ORDER, generators and files. */
+#include <assert.h>
+
 #include "language/sql/lower.h"
 #include "plan/event_time.h"
 
@@ -109,6 +111,7 @@ static Status lower_impose_order(Lowering lowering, const Call *call, Scope *out
     Error *error = planner->error;
     const Tree *time;
     const Tree *lag_tree;
+    assert(call->arguments[1] && call->arguments[2]); /* both are required */
     TRY(value_of(planner, call->arguments[1], &time));
     TRY(value_of(planner, call->arguments[2], &lag_tree));
     if (time->kind != TREE_NAME)
