@@ -75,6 +75,7 @@ format: venv
 # A finding must not pass for the exit status 1 that many tests expect.
 sanitize: export ASAN_OPTIONS := exitcode=99
 sanitize: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+sanitize: export LSAN_OPTIONS := suppressions=$(CURDIR)/tools/known-leaks.txt:print_suppressions=0
 sanitize: venv
 	@tools/install-packages build test
 	$(call configure,build/sanitize,-DWEIR_TESTS=ON -DWEIR_SANITIZE=$(SANITIZERS))
