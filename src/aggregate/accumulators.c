@@ -5,6 +5,7 @@
  * retraction takes back the earliest equal row, which came before it either way. */
 #include "aggregate/accumulators.h"
 
+#include "aggregate/slide.h"
 #include "aggregate/wrappers.h"
 #include "base/integer.h"
 
@@ -27,13 +28,13 @@ static size_t own_bytes(uint32_t count) {
     return sizeof(Accumulators) + count * sizeof(Accumulator);
 }
 
-Status accumulators_new(Memory *memory, const AggregateCall *calls, uint32_t count,
-                        AccumulatorNeeds needs, Accumulators **out, Error *error) {
+static Status make(Memory *memory, const AggregateCall *calls, uint32_t count,
+                   AccumulatorNeeds needs, Removal removal, Accumulators **out, Error *error) {
     Accumulators *accumulators = memory_allocate(memory, own_bytes(count));
     if (!accumulators) return fail_memory(error);
     *accumulators = (Accumulators){.memory = memory, .count = count};
     for (uint32_t i = 0; i < count; i++) {
-        MethodChoice choice = method_choose(calls[i].aggregate, needs.removes, needs.merges);
+        MethodChoice choice = method_choose(calls[i].aggregate, removal, needs.merges);
         accumulators->items[i] = (Accumulator){
             .call = &calls[i],
             .method = choice.method,
@@ -45,6 +46,18 @@ Status accumulators_new(Memory *memory, const AggregateCall *calls, uint32_t cou
     }
     *out = accumulators;
     return STATUS_OK;
+}
+
+Status accumulators_new(Memory *memory, const AggregateCall *calls, uint32_t count,
+                        AccumulatorNeeds needs, Accumulators **out, Error *error) {
+    Removal removal = needs.removes ? REMOVES_ANY : REMOVES_NONE;
+    return make(memory, calls, count, needs, removal, out, error);
+}
+
+Status accumulators_new_queued(Memory *memory, const AggregateCall *calls, uint32_t count,
+                               AccumulatorNeeds needs, Accumulators **out, Error *error) {
+    Removal removal = needs.removes ? REMOVES_OLDEST : REMOVES_NONE;
+    return make(memory, calls, count, needs, removal, out, error);
 }
 
 void accumulators_free(Accumulators *accumulators) {
@@ -153,6 +166,45 @@ Status accumulators_values(Accumulators *accumulators, void *const *states, uint
                            Arena *scratch, Column *out, Error *error) {
     for (uint32_t i = 0; i < accumulators->count; i++)
         TRY(fill_column(&accumulators->items[i], states, count, scratch, &out[i], error));
+    return STATUS_OK;
+}
+
+/* ---- Frames ---- */
+
+/* Those of the rows that one call wants, and the columns that it reads. */
+static Status rows_for(const Accumulator *item, FrameRows rows, Arena *scratch, MethodRows *out,
+                       Error *error) {
+    *out = (MethodRows){rows.count, rows.states, item->offset, .scratch = scratch};
+    if (rows.count == 0) return STATUS_OK;
+    Column *columns = arena_allocate(scratch, item->call->input_count, sizeof *columns);
+    void **room = arena_allocate(scratch, rows.count, sizeof *room);
+    if (!columns || !room) return fail_memory(error);
+    for (uint32_t input = 0; input < item->call->input_count; input++)
+        columns[input] = rows.columns[item->call->inputs[input]->column];
+    out->columns = columns;
+    hide_unwanted(item->call, out, room);
+    return STATUS_OK;
+}
+
+Status accumulators_slide(Accumulators *accumulators, const Slide *slide, SlideResults out,
+                          Arena *scratch, Error *error) {
+    for (uint32_t i = 0; i < accumulators->count; i++) {
+        const Accumulator *item = &accumulators->items[i];
+        MethodSlide own = {
+            .steps = slide->steps,
+            .step_count = slide->step_count,
+            .width = item->call->input_count,
+            .reading = {.blocks = slide->read_states, .offset = item->offset, .scratch = scratch},
+            .results = out.columns[i],
+            .faults = out.faults,
+            .label = item->call->label,
+        };
+        TRY(rows_for(item, slide->leaving, scratch, &own.leaving, error));
+        TRY(rows_for(item, slide->entering, scratch, &own.entering, error));
+        own.entering.first_number = slide->first_number;
+        TRY(item->method->slide ? item->method->slide(&item->context, &own, error)
+                                : slide_by_calls(item->method, &item->context, &own, error));
+    }
     return STATUS_OK;
 }
 

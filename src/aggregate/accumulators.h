@@ -19,6 +19,11 @@ typedef struct {
 /* Borrows `calls`, whose inputs are columns. States' own blocks are charged to `memory` too. */
 MUST_USE Status accumulators_new(Memory *memory, const AggregateCall *calls, uint32_t count,
                                  AccumulatorNeeds needs, Accumulators **out, Error *error);
+
+/* The same, where a row that is taken back is always the oldest that its state has. */
+MUST_USE Status accumulators_new_queued(Memory *memory, const AggregateCall *calls, uint32_t count,
+                                        AccumulatorNeeds needs, Accumulators **out, Error *error);
+
 void accumulators_free(Accumulators *accumulators);
 
 size_t accumulators_size_bytes(const Accumulators *accumulators);
@@ -38,6 +43,38 @@ MUST_USE Status accumulators_merge(Accumulators *accumulators, void *const *targ
  * outlast changes to the states. A result that does not fit fails with error->row set. */
 MUST_USE Status accumulators_values(Accumulators *accumulators, void *const *states, uint32_t count,
                                     Arena *scratch, Column *out, Error *error);
+
+/* Frames that move over rows, as those of OVER do. In each step some rows leave, then some enter,
+ * and then some states are read. A step has the totals of each when it is done. */
+typedef struct {
+    uint32_t left;
+    uint32_t entered;
+    uint32_t read;
+} FrameStep;
+
+typedef struct {
+    uint32_t count;
+    const Column *columns;
+    void *const *states; /* NULL skips a row */
+} FrameRows;
+
+typedef struct {
+    const FrameStep *steps;
+    uint32_t step_count;
+    FrameRows leaving;
+    FrameRows entering;
+    uint64_t first_number; /* of the entering rows */
+    void *const *read_states;
+} Slide;
+
+/* The caller's room for one result of each read. */
+typedef struct {
+    Column *columns;      /* one for each call, with `nulls` that are all 0 */
+    const Error **faults; /* all NULL; set, to a copy in scratch, where a result does not fit */
+} SlideResults;
+
+MUST_USE Status accumulators_slide(Accumulators *accumulators, const Slide *slide, SlideResults out,
+                                   Arena *scratch, Error *error);
 
 /* Frees what a state owns, and zeroes it. */
 void accumulators_clear(Accumulators *accumulators, void *state);

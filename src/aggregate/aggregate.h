@@ -12,6 +12,7 @@
 enum { MAX_AGGREGATE_ARGUMENTS = 2 };
 
 typedef struct Method Method;
+typedef struct MethodSlide MethodSlide;
 
 /* What a method is told in every call. */
 typedef struct {
@@ -36,21 +37,27 @@ static ALWAYS_INLINE void *method_state(const MethodRows *rows, uint32_t row) {
     return block ? block + rows->offset : NULL;
 }
 
+typedef Status MethodApply(const MethodContext *context, const MethodRows *rows, Error *error);
+
+/* Any text goes in `scratch`. A result that does not fit fails with STATUS_OVERFLOW. */
+typedef Status MethodValue(const MethodContext *context, const void *state, Arena *scratch,
+                           Value *out, Error *error);
+
 /* A state of all zeros has no rows. States are aligned to 8 and may be moved with memcpy. Whatever
  * fails, a state stays fit to release. */
 struct Method {
     size_t state_bytes;
     bool grows; /* a state may own memory in proportion to its rows */
 
-    Status (*add)(const MethodContext *context, const MethodRows *rows, Error *error);
-    /* Any text goes in `scratch`. A result that does not fit fails with STATUS_OVERFLOW. */
-    Status (*value)(const MethodContext *context, const void *state, Arena *scratch, Value *out,
-                    Error *error);
+    MethodApply *add;
+    MethodValue *value;
 
     /* Optional. Takes back, for each row, the earliest equal one that was added. */
-    Status (*remove)(const MethodContext *context, const MethodRows *rows, Error *error);
+    MethodApply *remove;
     /* Optional. Adds the rows of `source`, whose numbers may lie among those of `target`. */
     Status (*merge)(const MethodContext *context, void *target, const void *source, Error *error);
+    /* Optional, and only for speed: see slide.h. */
+    Status (*slide)(const MethodContext *context, const MethodSlide *slide, Error *error);
 
     /* All three are absent if a state is plain bytes that own nothing. */
     void (*save)(const MethodContext *context, const void *state, Buffer *out);
@@ -79,6 +86,7 @@ struct Aggregate {
     Type type;
     const Method *method;
     const Method *removing_method; /* optional: used instead if rows may be taken back */
+    const Method *queueing_method; /* optional: preferred to that if the oldest always goes */
     bool distinct;                 /* a method that sees to it clears this */
     Rounding rounding;
     Bytes separator;
@@ -98,6 +106,30 @@ extern const AggregateFunction AGGREGATE_LISTAGG, AGGREGATE_JSON_ARRAYAGG, AGGRE
 
 /* For bind(): fails unless the first argument is a number or a bare NULL. */
 MUST_USE Status aggregate_require_number(ExprBuilder *builder, const Aggregate *aggregate);
+
+/* For a method of at most one argument: adds a row to a state, or with a `sign` of -1 takes it
+ * back. Returns false if memory has run out. The loops below are compiled around it. */
+typedef bool MethodChange(const MethodContext *context, void *state, const void *values,
+                          uint32_t row, int sign);
+
+static ALWAYS_INLINE bool method_change_some(const MethodContext *context, MethodRows rows,
+                                             uint32_t first, uint32_t last, int sign,
+                                             MethodChange *change) {
+    if (first == last) return true;
+    const void *values = context->aggregate->argument_count > 0 ? rows.columns[0].values : NULL;
+    for (uint32_t row = first; row < last; row++) {
+        void *state = method_state(&rows, row);
+        if (state && !change(context, state, values, row, sign)) return false;
+    }
+    return true;
+}
+
+static ALWAYS_INLINE Status method_change_rows(const MethodContext *context, const MethodRows *rows,
+                                               int sign, MethodChange *change, Error *error) {
+    if (!method_change_some(context, *rows, 0, rows->count, sign, change))
+        return fail_memory(error);
+    return STATUS_OK;
+}
 
 /* These also serve a method whose state is plain bytes. */
 void method_save(const Method *method, const MethodContext *context, const void *state,

@@ -176,5 +176,6 @@ bool aggregate_call_equal(const AggregateCall *a, const AggregateCall *b) {
 }
 
 bool aggregate_call_grows(const AggregateCall *call, bool removes) {
-    return method_choose(call->aggregate, removes, false).method->grows;
+    return method_choose(call->aggregate, removes ? REMOVES_ANY : REMOVES_NONE, false)
+        .method->grows;
 }

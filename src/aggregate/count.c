@@ -1,25 +1,22 @@
 /* COUNT(*), COUNT(x) and COUNT(DISTINCT x). A row whose x is NULL never gets here. */
+#include "aggregate/slide.h"
 #include "aggregate/value_set.h"
 
-static ALWAYS_INLINE void count_rows(MethodRows rows, int64_t step) {
-    for (uint32_t row = 0; row < rows.count; row++) {
-        int64_t *count = method_state(&rows, row);
-        if (count) *count += step;
-    }
+static ALWAYS_INLINE bool count_change(const MethodContext *context, void *state,
+                                       const void *values, uint32_t row, int sign) {
+    (void)context;
+    (void)values;
+    (void)row;
+    *(int64_t *)state += sign;
+    return true;
 }
 
 static Status count_add(const MethodContext *context, const MethodRows *rows, Error *error) {
-    (void)context;
-    (void)error;
-    count_rows(*rows, 1);
-    return STATUS_OK;
+    return method_change_rows(context, rows, 1, count_change, error);
 }
 
 static Status count_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
-    (void)context;
-    (void)error;
-    count_rows(*rows, -1);
-    return STATUS_OK;
+    return method_change_rows(context, rows, -1, count_change, error);
 }
 
 static Status count_merge(const MethodContext *context, void *target, const void *source,
@@ -39,12 +36,17 @@ static Status count_value(const MethodContext *context, const void *state, Arena
     return STATUS_OK;
 }
 
+static Status count_slide(const MethodContext *context, const MethodSlide *slide, Error *error) {
+    return slide_inline(context, slide, count_change, count_value, error);
+}
+
 static const Method COUNT_ROWS = {
     .state_bytes = sizeof(int64_t),
     .add = count_add,
     .value = count_value,
     .remove = count_remove,
     .merge = count_merge,
+    .slide = count_slide,
 };
 
 static Status values_add(const MethodContext *context, const MethodRows *rows, Error *error) {

@@ -2,6 +2,8 @@
  * each value is mapped to an unsigned rank that is greater the better the value is. The zeroed
  * state then loses to every row, and the loop has no branch on the data. */
 #include "aggregate/pick.h"
+#include "aggregate/slide.h"
+#include "base/integer.h"
 
 #define SIGN_BIT (UINT64_C(1) << 63)
 
@@ -34,6 +36,21 @@ static double real_of_rank(uint64_t rank) {
     memcpy(&real, &bits, sizeof real);
     return real;
 }
+
+static ALWAYS_INLINE uint64_t rank_at(const MethodContext *context, const void *values,
+                                      uint32_t row) {
+    bool is_real = context->aggregate->physicals[0] == PHYSICAL_F64;
+    uint64_t rank = is_real ? rank_of_real(values, row) : rank_of_integer(values, row);
+    return rank ^ inversion_of(context);
+}
+
+static Value value_of_rank(const MethodContext *context, uint64_t rank) {
+    rank ^= inversion_of(context);
+    if (context->aggregate->physicals[0] == PHYSICAL_F64) return value_real(real_of_rank(rank));
+    return value_integer((int64_t)(rank ^ SIGN_BIT));
+}
+
+/* ---- The best so far ---- */
 
 static ALWAYS_INLINE void add_rows(MethodRows rows, uint64_t inversion,
                                    uint64_t rank_of(const void *, uint32_t)) {
@@ -72,14 +89,21 @@ static Status extreme_value(const MethodContext *context, const void *state, Are
     (void)scratch;
     (void)error;
     const Extreme *extreme = state;
-    uint64_t rank = extreme->rank ^ inversion_of(context);
-    if (!extreme->has_rows)
-        *out = value_null();
-    else if (context->aggregate->physicals[0] == PHYSICAL_F64)
-        *out = value_real(real_of_rank(rank));
-    else
-        *out = value_integer((int64_t)(rank ^ SIGN_BIT));
+    *out = extreme->has_rows ? value_of_rank(context, extreme->rank) : value_null();
     return STATUS_OK;
+}
+
+static ALWAYS_INLINE bool extreme_change(const MethodContext *context, void *state,
+                                         const void *values, uint32_t row, int sign) {
+    (void)sign;
+    Extreme *extreme = state;
+    extreme->rank = max_size(extreme->rank, rank_at(context, values, row));
+    extreme->has_rows = 1;
+    return true;
+}
+
+static Status extreme_slide(const MethodContext *context, const MethodSlide *slide, Error *error) {
+    return slide_inline(context, slide, extreme_change, extreme_value, error);
 }
 
 static const Method EXTREME = {
@@ -87,7 +111,107 @@ static const Method EXTREME = {
     .add = extreme_add,
     .value = extreme_value,
     .merge = extreme_merge,
+    .slide = extreme_slide,
 };
+
+/* ---- Rows that leave oldest first ---- */
+
+/* A row that a later one beats can never be the best again. The others are kept, oldest and so best
+ * first, and each is added and dropped once (Lemire, "Streaming maximum-minimum filter", 2006). */
+typedef struct {
+    uint64_t *ranks; /* a ring, whose capacity is a power of two */
+    size_t capacity;
+    size_t first;
+    size_t count;
+} Contenders;
+
+static uint64_t *contender(const Contenders *queue, size_t index) {
+    return &queue->ranks[(queue->first + index) & (queue->capacity - 1)];
+}
+
+static void queue_release(const MethodContext *context, void *state) {
+    const Contenders *queue = state;
+    memory_free(context->memory, queue->ranks, queue->capacity * sizeof(uint64_t));
+}
+
+static NEVER_INLINE bool grow_queue(const MethodContext *context, Contenders *queue) {
+    size_t capacity = max_size(2 * queue->capacity, 4);
+    uint64_t *ranks = memory_allocate(context->memory, capacity * sizeof *ranks);
+    if (!ranks) return false;
+    for (size_t index = 0; index < queue->count; index++)
+        ranks[index] = *contender(queue, index);
+    queue_release(context, queue);
+    *queue = (Contenders){ranks, capacity, 0, queue->count};
+    return true;
+}
+
+static ALWAYS_INLINE bool enqueue(const MethodContext *context, Contenders *queue, uint64_t rank) {
+    while (queue->count > 0 && *contender(queue, queue->count - 1) < rank)
+        queue->count--;
+    if (queue->count == queue->capacity && !grow_queue(context, queue)) return false;
+    *contender(queue, queue->count++) = rank;
+    return true;
+}
+
+static ALWAYS_INLINE bool queue_change(const MethodContext *context, void *state,
+                                       const void *values, uint32_t row, int sign) {
+    Contenders *queue = state;
+    uint64_t rank = rank_at(context, values, row);
+    if (sign > 0) return enqueue(context, queue, rank);
+    bool is_best = *contender(queue, 0) == rank;
+    queue->first += is_best;
+    queue->count -= is_best;
+    return true;
+}
+
+static Status queue_add(const MethodContext *context, const MethodRows *rows, Error *error) {
+    return method_change_rows(context, rows, 1, queue_change, error);
+}
+
+static Status queue_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
+    return method_change_rows(context, rows, -1, queue_change, error);
+}
+
+static Status queue_value(const MethodContext *context, const void *state, Arena *scratch,
+                          Value *out, Error *error) {
+    (void)scratch;
+    (void)error;
+    const Contenders *queue = state;
+    *out = queue->count > 0 ? value_of_rank(context, *contender(queue, 0)) : value_null();
+    return STATUS_OK;
+}
+
+static Status queue_slide(const MethodContext *context, const MethodSlide *slide, Error *error) {
+    return slide_inline(context, slide, queue_change, queue_value, error);
+}
+
+static void queue_save(const MethodContext *context, const void *state, Buffer *out) {
+    (void)context;
+    const Contenders *queue = state;
+    write_u64(out, queue->count);
+    for (size_t index = 0; index < queue->count; index++)
+        write_u64(out, *contender(queue, index));
+}
+
+static Status queue_restore(const MethodContext *context, void *state, Reader *in, Error *error) {
+    for (uint64_t left = read_u64(in); left > 0 && !in->failed; left--)
+        if (!enqueue(context, state, read_u64(in))) return fail_memory(error);
+    return STATUS_OK;
+}
+
+static const Method EXTREME_OF_QUEUE = {
+    .state_bytes = sizeof(Contenders),
+    .grows = true,
+    .add = queue_add,
+    .value = queue_value,
+    .remove = queue_remove,
+    .slide = queue_slide,
+    .save = queue_save,
+    .restore = queue_restore,
+    .release = queue_release,
+};
+
+/* ---- Binding ---- */
 
 static Status bind_extreme(ExprBuilder *builder, const AggregateRequest *request,
                            Aggregate *aggregate) {
@@ -97,6 +221,7 @@ static Status bind_extreme(ExprBuilder *builder, const AggregateRequest *request
     bool is_word = physical == PHYSICAL_I64 || physical == PHYSICAL_F64;
     aggregate->method = is_word ? &EXTREME : &PICK_FROM_ONE;
     aggregate->removing_method = &PICK_FROM_ALL;
+    aggregate->queueing_method = is_word ? &EXTREME_OF_QUEUE : NULL;
     return STATUS_OK;
 }
 

@@ -2,8 +2,10 @@
  *
  * Totals of integers and decimals are wide enough never to overflow on the way, so only the final
  * result has to fit. Doubles are added in arrival order, or exactly if rows may be taken back. */
-#include "aggregate/aggregate.h"
+#include <assert.h>
+
 #include "aggregate/exact_sum.h"
+#include "aggregate/slide.h"
 
 enum { LEAST_MEAN_SCALE = 12 };
 
@@ -23,28 +25,21 @@ typedef struct {
     int64_t wraps; /* the true total is low.total + wraps × 2^128 */
 } WideSum;
 
-static ALWAYS_INLINE void add_narrow_rows(MethodRows rows, int sign) {
-    const int64_t *values = rows.columns[0].values;
-    for (uint32_t row = 0; row < rows.count; row++) {
-        NarrowSum *sum = method_state(&rows, row);
-        if (!sum) continue;
-        sum->total += sign * (int128)values[row];
-        sum->count += sign;
-    }
+static ALWAYS_INLINE bool narrow_change(const MethodContext *context, void *state,
+                                        const void *values, uint32_t row, int sign) {
+    (void)context;
+    NarrowSum *sum = state;
+    sum->total += sign * (int128)((const int64_t *)values)[row];
+    sum->count += sign;
+    return true;
 }
 
 static Status narrow_add(const MethodContext *context, const MethodRows *rows, Error *error) {
-    (void)context;
-    (void)error;
-    add_narrow_rows(*rows, 1);
-    return STATUS_OK;
+    return method_change_rows(context, rows, 1, narrow_change, error);
 }
 
 static Status narrow_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
-    (void)context;
-    (void)error;
-    add_narrow_rows(*rows, -1);
-    return STATUS_OK;
+    return method_change_rows(context, rows, -1, narrow_change, error);
 }
 
 static Status narrow_merge(const MethodContext *context, void *target, const void *source,
@@ -95,12 +90,17 @@ static Status narrow_value(const MethodContext *context, const void *state, Aren
     return STATUS_OK;
 }
 
+static Status narrow_slide(const MethodContext *context, const MethodSlide *slide, Error *error) {
+    return slide_inline(context, slide, narrow_change, narrow_value, error);
+}
+
 static const Method NARROW_SUM = {
     .state_bytes = sizeof(NarrowSum),
     .add = narrow_add,
     .value = narrow_value,
     .remove = narrow_remove,
     .merge = narrow_merge,
+    .slide = narrow_slide,
 };
 
 static void add_wide(WideSum *sum, int128 term, int64_t count) {
@@ -111,26 +111,19 @@ static void add_wide(WideSum *sum, int128 term, int64_t count) {
     sum->low.count += count;
 }
 
-static ALWAYS_INLINE void add_wide_rows(MethodRows rows, int sign) {
-    const int128 *values = rows.columns[0].values;
-    for (uint32_t row = 0; row < rows.count; row++) {
-        WideSum *sum = method_state(&rows, row);
-        if (sum) add_wide(sum, sign * values[row], sign);
-    }
+static ALWAYS_INLINE bool wide_change(const MethodContext *context, void *state, const void *values,
+                                      uint32_t row, int sign) {
+    (void)context;
+    add_wide(state, sign * ((const int128 *)values)[row], sign);
+    return true;
 }
 
 static Status wide_add(const MethodContext *context, const MethodRows *rows, Error *error) {
-    (void)context;
-    (void)error;
-    add_wide_rows(*rows, 1);
-    return STATUS_OK;
+    return method_change_rows(context, rows, 1, wide_change, error);
 }
 
 static Status wide_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
-    (void)context;
-    (void)error;
-    add_wide_rows(*rows, -1);
-    return STATUS_OK;
+    return method_change_rows(context, rows, -1, wide_change, error);
 }
 
 static Status wide_merge(const MethodContext *context, void *target, const void *source,
@@ -151,12 +144,17 @@ static Status wide_value(const MethodContext *context, const void *state, Arena 
     return narrow_value(context, &sum->low, scratch, out, error);
 }
 
+static Status wide_slide(const MethodContext *context, const MethodSlide *slide, Error *error) {
+    return slide_inline(context, slide, wide_change, wide_value, error);
+}
+
 static const Method WIDE_SUM = {
     .state_bytes = sizeof(WideSum),
     .add = wide_add,
     .value = wide_value,
     .remove = wide_remove,
     .merge = wide_merge,
+    .slide = wide_slide,
 };
 
 /* ---- Doubles ---- */
@@ -171,21 +169,18 @@ static Value real_result(const MethodContext *context, double total, int64_t cou
     return value_real(is_mean(context) ? total / (double)count : total);
 }
 
-static ALWAYS_INLINE void add_real_rows(MethodRows rows) {
-    const double *values = rows.columns[0].values;
-    for (uint32_t row = 0; row < rows.count; row++) {
-        RealSum *sum = method_state(&rows, row);
-        if (!sum) continue;
-        sum->total += values[row];
-        sum->count++;
-    }
+static ALWAYS_INLINE bool real_change(const MethodContext *context, void *state, const void *values,
+                                      uint32_t row, int sign) {
+    (void)context;
+    assert(sign > 0);
+    RealSum *sum = state;
+    sum->total += ((const double *)values)[row];
+    sum->count += sign;
+    return true;
 }
 
 static Status real_add(const MethodContext *context, const MethodRows *rows, Error *error) {
-    (void)context;
-    (void)error;
-    add_real_rows(*rows);
-    return STATUS_OK;
+    return method_change_rows(context, rows, 1, real_change, error);
 }
 
 static Status real_merge(const MethodContext *context, void *target, const void *source,
@@ -208,11 +203,16 @@ static Status real_value(const MethodContext *context, const void *state, Arena 
     return STATUS_OK;
 }
 
+static Status real_slide(const MethodContext *context, const MethodSlide *slide, Error *error) {
+    return slide_inline(context, slide, real_change, real_value, error);
+}
+
 static const Method REAL_SUM = {
     .state_bytes = sizeof(RealSum),
     .add = real_add,
     .value = real_value,
     .merge = real_merge,
+    .slide = real_slide,
 };
 
 /* ---- Doubles that may be taken back ---- */
@@ -220,73 +220,74 @@ static const Method REAL_SUM = {
 typedef struct {
     ExactSum total;
     int64_t count;
-} SlidingSum;
+} ExactTotal;
 
-static Status slide(const MethodContext *context, const MethodRows *rows, int sign, Error *error) {
-    const double *values = rows->columns[0].values;
-    for (uint32_t row = 0; row < rows->count; row++) {
-        SlidingSum *sum = method_state(rows, row);
-        if (!sum) continue;
-        if (!exact_sum_add(&sum->total, values[row], sign, context->memory))
-            return fail_memory(error);
-        sum->count += sign;
-    }
-    return STATUS_OK;
+static ALWAYS_INLINE bool exact_change(const MethodContext *context, void *state,
+                                       const void *values, uint32_t row, int sign) {
+    ExactTotal *sum = state;
+    sum->count += sign;
+    double value = ((const double *)values)[row];
+    return exact_sum_add(&sum->total, value, sign, context->memory);
 }
 
-static Status sliding_add(const MethodContext *context, const MethodRows *rows, Error *error) {
-    return slide(context, rows, 1, error);
+static Status exact_add(const MethodContext *context, const MethodRows *rows, Error *error) {
+    return method_change_rows(context, rows, 1, exact_change, error);
 }
 
-static Status sliding_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
-    return slide(context, rows, -1, error);
+static Status exact_remove(const MethodContext *context, const MethodRows *rows, Error *error) {
+    return method_change_rows(context, rows, -1, exact_change, error);
 }
 
-static Status sliding_merge(const MethodContext *context, void *target, const void *source,
-                            Error *error) {
-    SlidingSum *sum = target;
-    const SlidingSum *other = source;
+static Status exact_merge(const MethodContext *context, void *target, const void *source,
+                          Error *error) {
+    ExactTotal *sum = target;
+    const ExactTotal *other = source;
     sum->count += other->count;
     if (!exact_sum_merge(&sum->total, &other->total, context->memory)) return fail_memory(error);
     return STATUS_OK;
 }
 
-static Status sliding_value(const MethodContext *context, const void *state, Arena *scratch,
-                            Value *out, Error *error) {
+static Status exact_value(const MethodContext *context, const void *state, Arena *scratch,
+                          Value *out, Error *error) {
     (void)scratch;
     (void)error;
-    const SlidingSum *sum = state;
+    const ExactTotal *sum = state;
     *out = real_result(context, exact_sum_value(&sum->total), sum->count);
     return STATUS_OK;
 }
 
-static void sliding_save(const MethodContext *context, const void *state, Buffer *out) {
+static Status exact_slide(const MethodContext *context, const MethodSlide *slide, Error *error) {
+    return slide_inline(context, slide, exact_change, exact_value, error);
+}
+
+static void exact_save(const MethodContext *context, const void *state, Buffer *out) {
     (void)context;
-    const SlidingSum *sum = state;
+    const ExactTotal *sum = state;
     write_i64(out, sum->count);
     exact_sum_save(&sum->total, out);
 }
 
-static Status sliding_restore(const MethodContext *context, void *state, Reader *in, Error *error) {
-    SlidingSum *sum = state;
+static Status exact_restore(const MethodContext *context, void *state, Reader *in, Error *error) {
+    ExactTotal *sum = state;
     sum->count = read_i64(in);
     return exact_sum_restore(&sum->total, in, context->memory) ? STATUS_OK : fail_memory(error);
 }
 
-static void sliding_release(const MethodContext *context, void *state) {
-    SlidingSum *sum = state;
+static void exact_release(const MethodContext *context, void *state) {
+    ExactTotal *sum = state;
     exact_sum_release(&sum->total, context->memory);
 }
 
-static const Method SLIDING_SUM = {
-    .state_bytes = sizeof(SlidingSum),
-    .add = sliding_add,
-    .value = sliding_value,
-    .remove = sliding_remove,
-    .merge = sliding_merge,
-    .save = sliding_save,
-    .restore = sliding_restore,
-    .release = sliding_release,
+static const Method EXACT_SUM = {
+    .state_bytes = sizeof(ExactTotal),
+    .add = exact_add,
+    .value = exact_value,
+    .remove = exact_remove,
+    .merge = exact_merge,
+    .slide = exact_slide,
+    .save = exact_save,
+    .restore = exact_restore,
+    .release = exact_release,
 };
 
 /* ---- Binding ---- */
@@ -305,7 +306,7 @@ static Status bind_sum(ExprBuilder *builder, const AggregateRequest *request,
     } else if (type_is_floating(type)) {
         aggregate->type = type_of(TYPE_DOUBLE);
         aggregate->method = &REAL_SUM;
-        aggregate->removing_method = &SLIDING_SUM;
+        aggregate->removing_method = &EXACT_SUM;
     }
     return STATUS_OK;
 }

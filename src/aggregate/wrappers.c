@@ -4,9 +4,11 @@ static MethodChoice replayed(const Aggregate *aggregate) {
     return (MethodChoice){&REPLAY_METHOD, aggregate->method, REPLAY_METHOD.state_bytes};
 }
 
-MethodChoice method_choose(const Aggregate *aggregate, bool removes, bool merges) {
+MethodChoice method_choose(const Aggregate *aggregate, Removal removal, bool merges) {
+    bool removes = removal != REMOVES_NONE;
     const Method *own = aggregate->method;
     if (removes && aggregate->removing_method) own = aggregate->removing_method;
+    if (removal == REMOVES_OLDEST && aggregate->queueing_method) own = aggregate->queueing_method;
     if (aggregate->order_count > 0 || (removes && !own->remove) || (merges && !own->merge))
         return replayed(aggregate);
     if (!aggregate->distinct) return (MethodChoice){own, NULL, own->state_bytes};

@@ -15,4 +15,6 @@ typedef struct {
     size_t state_bytes;
 } MethodChoice;
 
-MethodChoice method_choose(const Aggregate *aggregate, bool removes, bool merges);
+typedef enum { REMOVES_NONE, REMOVES_OLDEST, REMOVES_ANY } Removal;
+
+MethodChoice method_choose(const Aggregate *aggregate, Removal removal, bool merges);
