@@ -235,6 +235,10 @@ static Status reorder_restore(Operator *base, KeyGroup group, Reader *in, Step *
     return STATUS_OK;
 }
 
+static uint64_t reorder_count_held(const Operator *self) {
+    return held_count((const Reorder *)self);
+}
+
 const OperatorClass reorder_class = {
     .size_bytes = sizeof(Reorder),
     .init = reorder_init,
@@ -243,4 +247,5 @@ const OperatorClass reorder_class = {
     .save = reorder_save,
     .restore = reorder_restore,
     .release = reorder_release,
+    .count_held = reorder_count_held,
 };

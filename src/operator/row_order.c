@@ -21,25 +21,40 @@ static uint64_t double_prefix(double real) {
     return signbit(real) ? ~bits : bits | UINT64_C(1) << 63;
 }
 
+static uint64_t wide_prefix(int128 wide) {
+    if (wide > INT64_MAX) return UINT64_MAX;
+    return wide < INT64_MIN ? 0 : sort_key_of((int64_t)wide);
+}
+
 /* A word that orders as the value does, but may not tell two values apart. */
-static uint64_t prefix_of(Physical physical, const Value *value) {
+static ALWAYS_INLINE uint64_t prefix_of(Physical physical, const void *values, uint32_t row) {
     switch (physical) {
-    case PHYSICAL_BOOL: return value->boolean;
-    case PHYSICAL_I64: return sort_key_of(value->integer);
-    case PHYSICAL_I128:
-        if (value->wide > INT64_MAX) return UINT64_MAX;
-        return value->wide < INT64_MIN ? 0 : sort_key_of((int64_t)value->wide);
-    case PHYSICAL_F64: return double_prefix(value->real);
-    case PHYSICAL_TEXT: return text_prefix(&value->text);
+    case PHYSICAL_BOOL: return ((const uint8_t *)values)[row];
+    case PHYSICAL_I64: return sort_key_of(((const int64_t *)values)[row]);
+    case PHYSICAL_I128: return wide_prefix(((const int128 *)values)[row]);
+    case PHYSICAL_F64: return double_prefix(((const double *)values)[row]);
+    case PHYSICAL_TEXT: return text_prefix((const Text *)values + row);
     }
     return 0;
 }
 
-static uint64_t leading_key(const SortKey *key, const Column *column, uint32_t row) {
-    Value value = column_get(column, row);
-    if (value.is_null) return key->nulls_first ? 0 : UINT64_MAX;
-    uint64_t prefix = prefix_of(column->physical, &value);
-    return key->descending ? ~prefix : prefix;
+static ALWAYS_INLINE uint64_t leading_key(SortKey key, Column column, uint32_t row) {
+    if (column_is_null(&column, row)) return key.nulls_first ? 0 : UINT64_MAX;
+    uint64_t prefix = prefix_of(column.physical, column.values, row);
+    return key.descending ? ~prefix : prefix;
+}
+
+Status order_prefixes(SortOrder order, const Column *columns, uint32_t count, Arena *scratch,
+                      uint64_t **out, Error *error) {
+    uint64_t *prefixes = arena_zeroed(scratch, count, sizeof *prefixes);
+    if (!prefixes) return fail_memory(error);
+    *out = prefixes;
+    if (order.count == 0 || count == 0) return STATUS_OK;
+    const SortKey key = order.keys[0];
+    const Column column = columns[key.column];
+    for (uint32_t row = 0; row < count; row++)
+        prefixes[row] = leading_key(key, column, row);
+    return STATUS_OK;
 }
 
 typedef struct {
@@ -71,7 +86,7 @@ Status order_rows(SortOrder order, const Column *columns, uint32_t count, Arena 
 
     const Column *leading = &columns[order.keys[0].column];
     for (uint32_t row = 0; row < count; row++)
-        entries[row] = (SortEntry){leading_key(&order.keys[0], leading, row), .index = row};
+        entries[row] = (SortEntry){leading_key(order.keys[0], *leading, row), .index = row};
     bool prefix_decides =
         order.count == 1 && !leading->nulls && physical_size(leading->physical) <= 8;
     Ordering ordering = {order, columns};
@@ -81,4 +96,31 @@ Status order_rows(SortOrder order, const Column *columns, uint32_t count, Arena 
         rows[row] = (uint32_t)entries[row].index;
     arena_rewind(scratch, mark);
     return STATUS_OK;
+}
+
+bool are_peers(SortOrder order, const Column *a, uint32_t row_a, const Column *b, uint32_t row_b) {
+    for (uint32_t index = 0; index < order.count; index++) {
+        uint32_t column = order.keys[index].column;
+        if (column_compare(&a[column], row_a, &b[column], row_b) != 0) return false;
+    }
+    return true;
+}
+
+static bool is_by_plain_integer(SortOrder order, const Column *columns) {
+    if (order.count != 1) return false;
+    const Column *column = &columns[order.keys[0].column];
+    return column->physical == PHYSICAL_I64 && !column->nulls;
+}
+
+uint32_t end_of_peers(SortOrder order, const Column *columns, uint32_t row, uint32_t count) {
+    uint32_t end = row + 1;
+    if (is_by_plain_integer(order, columns)) {
+        const int64_t *values = columns[order.keys[0].column].values;
+        while (end < count && values[end] == values[row])
+            end++;
+        return end;
+    }
+    while (end < count && are_peers(order, columns, row, columns, end))
+        end++;
+    return end;
 }

@@ -89,6 +89,8 @@ static Status sort_restore(Operator *self, KeyGroup group, Reader *in, Step *ste
     return row_buffer_append(held_by(self), row, self->plan->schema.count, NULL, 1, step->error);
 }
 
+static uint64_t sort_count_held(const Operator *self) { return ((const Sort *)self)->rows.count; }
+
 const OperatorClass sort_class = {
     .size_bytes = sizeof(Sort),
     .init = sort_init,
@@ -96,4 +98,5 @@ const OperatorClass sort_class = {
     .save = sort_save,
     .restore = sort_restore,
     .release = sort_release,
+    .count_held = sort_count_held,
 };

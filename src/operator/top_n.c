@@ -1,267 +1,290 @@
-/* ORDER BY with LIMIT over endless input, as a changelog. After each tick, the rows that left the
- * result are retracted, and then those that entered it are emitted. Among equals the earlier
- * arrival ranks first.
+/* The best rows of each partition: Top-N, deduplication, and ORDER BY with LIMIT on endless input.
  *
- * Over events, a row that has fallen out of the result can never return, and is dropped. Over a
- * changelog every row is kept, since the next best may move up. */
-#include "base/ordered_set.h"
+ * As a changelog, after each tick the rows that left the result are retracted, and then those that
+ * entered it are emitted. A batch's last tick may go on in the next batch, so it is reported only
+ * then, or when the step ends. Otherwise each partition is emitted once, by rank, when its window
+ * closes or the input ends; those that finish together leave in order of their first rows. */
+#include "base/heap.h"
+#include "operator/horizon.h"
 #include "operator/operators.h"
 #include "operator/row_order.h"
-#include "runtime/outlet.h"
-#include "value/row.h"
-
-typedef struct {
-    SetLink by_rank;
-    SetLink by_value; /* to find the row that a retraction names */
-    size_t size_bytes;
-    bool is_within; /* its rank is no greater than the last that is shown */
-    bool is_shown;
-    Value values[];
-} RankedRow;
+#include "operator/top_n_output.h"
+#include "operator/window_bounds.h"
 
 typedef struct {
     Operator base;
-    OrderedSet by_rank;
-    OrderedSet by_value;
-    uint64_t within_count; /* as of the last report, less those retracted since */
-    bool has_changed;      /* in the tick `changed_at`, which is not yet reported */
-    Tick changed_at;
-    Buffer leaving; /* rows to retract; those that are in no set are then freed */
-    Buffer entering;
-    Buffer doomed;
-    Outlet outlet;
+    Rankings rankings;
+    TopNOutput output;
+    uint64_t rows_seen;
+    Tick last_tick; /* of the rows whose changes are not yet reported */
+
+    /* For REPORT_ON_CLOSE. */
+    Heap open; /* the partitions, by the watermark that closes them */
+    int64_t closed_until;
+    Horizon horizon;
+    PassedWatermark passed;
 } TopN;
 
-/* A row of the batch in hand, as a place in one of the two orders. */
+/* The batch in hand, and how much of it has been taken. */
 typedef struct {
-    const Plan *plan;
-    const Column *columns;
-    uint32_t row;
-} Sought;
+    const Batch *rows;
+    uint64_t *prefixes;
+    KeyBatch keys;
+    KeyEntry **entries;
+    Ranked **emptied; /* room for the partitions that may have to be removed */
+    uint32_t taken;
+} Input;
 
-static bool keeps_all(const TopN *self) { return plan_input(self->base.plan)->is_changelog; }
-
-static RankedRow *row_by_value(const SetLink *link) {
-    return (RankedRow *)((char *)link - offsetof(RankedRow, by_value));
-}
-
-static bool ranks_before(const SetLink *link, const void *place) {
-    const Sought *sought = place;
-    SortOrder order = sought->plan->sort.order;
-    for (uint32_t index = 0; index < order.count; index++) {
-        const SortKey *key = &order.keys[index];
-        const Column *column = &sought->columns[key->column];
-        Value value = column_get(column, sought->row);
-        int comparison = sort_key_compare(key, column->physical,
-                                          &((const RankedRow *)link)->values[key->column], &value);
-        if (comparison != 0) return comparison < 0;
-    }
-    return true;
-}
-
-static int compare_values(const SetLink *link, const Sought *sought) {
-    for (uint32_t index = 0; index < sought->plan->schema.count; index++) {
-        const Column *column = &sought->columns[index];
-        Value value = column_get(column, sought->row);
-        int comparison =
-            value_compare(column->physical, &row_by_value(link)->values[index], &value);
-        if (comparison != 0) return comparison;
-    }
-    return 0;
-}
-
-/* Among equal rows the latest comes first, and so is the one that a retraction takes. */
-static bool is_less_by_value(const SetLink *link, const void *place) {
-    return compare_values(link, place) < 0;
-}
+static const TopNPlan *plan_of(const TopN *self) { return &self->base.plan->top_n; }
+static bool closes_windows(const TopN *self) { return plan_of(self)->reporting == REPORT_ON_CLOSE; }
 
 static Status top_n_init(Operator *base, Error *error) {
-    (void)error;
     TopN *self = (TopN *)base;
-    self->leaving = buffer_in(&base->memory);
-    self->entering = buffer_in(&base->memory);
-    self->doomed = buffer_in(&base->memory);
-    self->outlet = outlet_of(base);
-    return STATUS_OK;
-}
-
-static void free_doomed(TopN *self) {
-    RankedRow **rows = (RankedRow **)self->doomed.data;
-    for (size_t index = 0; index < self->doomed.length / sizeof(RankedRow *); index++)
-        memory_free(&self->base.memory, rows[index], rows[index]->size_bytes);
-    buffer_clear(&self->doomed);
+    self->output = top_n_output_of(base, &self->rankings);
+    self->open = heap_in(&base->memory);
+    self->closed_until = INT64_MIN;
+    self->passed.watermark = INT64_MIN;
+    if (closes_windows(self)) {
+        const Plan *input = plan_input(base->plan);
+        self->horizon = horizon_of(input, plan_of(self)->time_column);
+        self->horizon.lane = input->times[plan_of(self)->time_column].lane;
+    }
+    return rankings_init(&self->rankings, base, error);
 }
 
 static void top_n_release(Operator *base) {
     TopN *self = (TopN *)base;
-    for (SetLink *link; (link = set_first(&self->by_rank));) {
-        set_remove(&self->by_rank, link);
-        memory_free(&base->memory, link, ((RankedRow *)link)->size_bytes);
+    rankings_release(&self->rankings);
+    top_n_output_release(&self->output);
+    heap_release(&self->open);
+}
+
+/* ---- Windows ---- */
+
+static int64_t closing_time(const TopN *self, int64_t bound) {
+    const Plan *input = plan_input(self->base.plan);
+    return saturating_add(bound, input->times[plan_of(self)->time_column].closing_delay);
+}
+
+/* The last instant of the window that closes at `end`. */
+static int64_t last_instant(const TopN *self, int64_t end) {
+    WindowShape shape = {.is_integer = type_is_integer(self->horizon.type)};
+    return saturating_subtract(end, window_grain(&shape));
+}
+
+static Status await_close(TopN *self, Ranked *ranked, Error *error) {
+    const RankedRow *row = (RankedRow *)ranked->by_rank.root;
+    if (!closes_windows(self) || !row) return STATUS_OK;
+    TRY(heap_reserve(&self->open, self->open.count + 1, error));
+    int64_t end = closing_time(self, row->values[plan_of(self)->time_column].integer);
+    heap_push(&self->open, (HeapEntry){end, ranked->entry.ordinal, ranked});
+    return STATUS_OK;
+}
+
+static Status close_window(TopN *self, Tick cause, Step *step) {
+    int64_t end = heap_least_key(&self->open);
+    Tick tick = tick_after(&self->output.outlet.ticks, cause, step);
+    size_t open_count = self->open.count;
+    while (self->open.count > 0 && heap_least_key(&self->open) == end) {
+        HeapEntry closed = heap_pop(&self->open);
+        self->open.entries[self->open.count] = closed; /* kept there until its rows are copied */
+        TRY(top_n_output_finished(&self->output, closed.item, tick, step));
     }
-    free_doomed(self);
-    buffer_release(&self->leaving);
-    buffer_release(&self->entering);
-    buffer_release(&self->doomed);
-    outlet_release(&self->outlet);
-}
-
-static void list_values(Buffer *list, const RankedRow *row) {
-    const Value *values = row->values;
-    buffer_append(list, &values, sizeof(Value *));
-}
-
-/* Takes a row out of the order. It is freed once the tick has been reported. */
-static Status discard(TopN *self, RankedRow *row, Error *error) {
-    buffer_append(&self->doomed, &row, sizeof(RankedRow *));
-    TRY(buffer_status(&self->doomed, error));
-    set_remove(&self->by_rank, &row->by_rank);
+    TRY(top_n_output_flush(&self->output, step));
+    for (size_t index = self->open.count; index < open_count; index++)
+        rankings_remove(&self->rankings, self->open.entries[index].item);
     return STATUS_OK;
 }
 
-static Status insert(TopN *self, const Sought *sought, RankedRow **out, Error *error) {
-    uint32_t width = sought->plan->schema.count;
-    size_t size_bytes = sizeof(RankedRow) + row_packed_bytes(sought->columns, width, sought->row);
-    RankedRow *row = memory_allocate(&self->base.memory, size_bytes);
-    if (!row) return fail_memory(error);
-    *row = (RankedRow){.size_bytes = size_bytes};
-    row_pack(sought->columns, width, sought->row, row->values);
-    set_insert_before(&self->by_rank, set_seek(&self->by_rank, ranks_before, sought),
-                      &row->by_rank);
-    if (keeps_all(self))
-        set_insert_before(&self->by_value, set_seek(&self->by_value, is_less_by_value, sought),
-                          &row->by_value);
-    *out = row;
+static Status close_until(TopN *self, int64_t watermark, Tick cause, Step *step) {
+    while (self->open.count > 0 && heap_least_key(&self->open) <= watermark)
+        TRY(close_window(self, cause, step));
+    self->closed_until = max_i64(self->closed_until, watermark);
     return STATUS_OK;
 }
 
-static Status add_row(TopN *self, const Sought *sought, Error *error) {
-    bool is_full = self->within_count >= range_end(self->base.plan->sort.range);
-    const RankedRow *next = (RankedRow *)set_seek(&self->by_rank, ranks_before, sought);
-    bool may_be_within = self->has_changed || !is_full || (next && next->is_within);
-    if (!may_be_within && !keeps_all(self)) return STATUS_OK;
-    self->has_changed = may_be_within;
-    RankedRow *row;
-    return insert(self, sought, &row, error);
+static int64_t closing_time_of(const TopN *self, const Batch *rows, uint32_t row) {
+    const int64_t *bounds = rows->columns[plan_of(self)->time_column].values;
+    return closing_time(self, bounds[row]);
 }
 
-static Status retract_row(TopN *self, const Sought *sought, Error *error) {
-    SetLink *link = set_seek(&self->by_value, is_less_by_value, sought);
-    if (!link || compare_values(link, sought) != 0) return STATUS_OK;
-    RankedRow *row = row_by_value(link);
-    TRY(discard(self, row, error));
-    set_remove(&self->by_value, link);
-    if (row->is_shown) list_values(&self->leaving, row);
-    self->has_changed |= row->is_within;
-    self->within_count -= row->is_within;
-    return STATUS_OK;
+/* The first row from `row` on whose window has closed, or else `last`. */
+static uint32_t next_late_row(const TopN *self, const Batch *rows, uint32_t row, uint32_t last) {
+    if (self->closed_until == INT64_MIN) return last;
+    while (row < last && closing_time_of(self, rows, row) > self->closed_until)
+        row++;
+    return row;
 }
 
-/* Walks from the best row until it has seen all that are within the range, or were. */
-static Status rank_again(TopN *self, Error *error) {
-    RowRange range = self->base.plan->sort.range;
-    uint64_t unseen = self->within_count;
-    uint64_t place = 0;
-    for (SetLink *link = set_first(&self->by_rank); link; place++) {
-        if (place >= range_end(range) && unseen == 0 && keeps_all(self)) break;
-        RankedRow *row = (RankedRow *)link;
-        link = set_next(link);
-        unseen -= row->is_within;
-        row->is_within = place < range_end(range);
-        bool is_shown = row->is_within && place >= range.offset;
-        if (is_shown != row->is_shown)
-            list_values(is_shown ? &self->entering : &self->leaving, row);
-        row->is_shown = is_shown;
-        if (!row->is_within && !keeps_all(self)) TRY(discard(self, row, error));
+static Status reject_late(TopN *self, const Batch *rows, uint32_t row, Step *step) {
+    outlet_send(&self->output.outlet, false, step);
+    return horizon_reject(&self->horizon, &self->base, input_row(&self->base, rows, row),
+                          last_instant(self, closing_time_of(self, rows, row)), step);
+}
+
+/* ---- Rows ---- */
+
+static Status report_changes(TopN *self, Step *step) {
+    return top_n_output_changes(&self->output, self->last_tick, step);
+}
+
+static Status take_row(TopN *self, const Input *input, uint32_t row, Step *step) {
+    const Batch *rows = input->rows;
+    if (plan_of(self)->reporting == REPORT_CHANGES && rows->ticks[row] != self->last_tick) {
+        TRY(report_changes(self, step));
+        self->last_tick = rows->ticks[row];
     }
-    self->within_count = min_size(place, range_end(range));
+    Ranked *ranked = (Ranked *)input->entries[row];
+    Candidate candidate = {rows->columns, row, input->prefixes[row]};
+    if (batch_retracts(rows, row)) {
+        rankings_retract(&self->rankings, ranked, candidate);
+        return STATUS_OK;
+    }
+    bool is_new = ranked->row_count == 0;
+    if (is_new) ranked->entry.ordinal = self->rows_seen + row;
+    TRY(rankings_add(&self->rankings, ranked, candidate, step->error));
+    return is_new ? await_close(self, ranked, step->error) : STATUS_OK;
+}
+
+/* A partition that has no rows left goes only once no row in hand can point to it. */
+static Status take_rows(TopN *self, const Input *input, uint32_t first, uint32_t last, Step *step) {
+    TRY(key_table_find_or_add(&self->rankings.table, &input->keys, first, last, self->rows_seen,
+                              input->entries, step->error));
+    uint32_t emptied_count = 0;
+    for (uint32_t row = first; row < last; row++) {
+        Ranked *ranked = (Ranked *)input->entries[row];
+        if (ranked_rules_out(ranked, input->prefixes[row])) continue;
+        TRY(take_row(self, input, row, step));
+        if (ranked->row_count > 0 || ranked->is_listed_as_empty) continue;
+        ranked->is_listed_as_empty = true;
+        input->emptied[emptied_count++] = ranked;
+    }
+    for (uint32_t index = 0; index < emptied_count; index++) {
+        Ranked *ranked = input->emptied[index];
+        ranked->is_listed_as_empty = false;
+        if (ranked->row_count == 0) rankings_remove(&self->rankings, ranked);
+    }
     return STATUS_OK;
 }
 
-static Status emit_list(TopN *self, Buffer *list, bool retracts, Step *step) {
-    TRY(buffer_status(list, step->error));
-    Schema schema = self->base.plan->schema;
-    uint32_t count = (uint32_t)(list->length / sizeof(Value *));
-    Column *columns = arena_allocate(step->scratch, schema.count, sizeof *columns);
-    Tick *ticks = arena_allocate(step->scratch, count, sizeof *ticks);
-    uint8_t *retractions = arena_allocate(step->scratch, count, 1);
-    if (!columns || !ticks || !retractions) return fail_memory(step->error);
-    TRY(rows_unpack(schema, (const Value **)list->data, count, step->scratch, columns,
-                    step->error));
-    for (uint32_t row = 0; row < count; row++) {
-        ticks[row] = self->changed_at;
-        retractions[row] = retracts;
+static Status take_until(TopN *self, Input *input, uint32_t last, Step *step) {
+    while (input->taken < last) {
+        uint32_t late = next_late_row(self, input->rows, input->taken, last);
+        TRY(take_rows(self, input, input->taken, late, step));
+        if (late < last) TRY(reject_late(self, input->rows, late, step));
+        input->taken = min_u32(late + 1, last);
     }
-    buffer_clear(list);
-    Batch rows = {count, schema.count, columns, ticks, .retractions = retractions};
-    return outlet_add(&self->outlet, &rows, step);
-}
-
-static Status report(TopN *self, Step *step) {
-    if (self->has_changed) {
-        ArenaMark mark = arena_mark(step->scratch);
-        TRY(rank_again(self, step->error));
-        TRY(emit_list(self, &self->leaving, true, step));
-        TRY(emit_list(self, &self->entering, false, step));
-        arena_rewind(step->scratch, mark);
-        self->has_changed = false;
-    }
-    free_doomed(self);
     return STATUS_OK;
 }
 
-static Status top_n_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
-    (void)input;
+/* ---- Moves and the end ---- */
+
+static Status take_move(TopN *self, Input *input, Move move, Step *step) {
+    if (move.lane != self->horizon.lane && move.lane != LANE_CLOCK) return STATUS_OK;
+    TRY(take_until(self, input, batch_rows_before(input->rows, move.tick + 1), step));
+    if (move.lane == self->horizon.lane) {
+        TRY(close_until(self, move.watermark, move.tick, step));
+        int64_t next = last_instant(self, heap_least_key(&self->open));
+        return pass_watermark(&self->passed, move, next, &self->output.outlet, step);
+    }
+    TRY(report_changes(self, step));
+    TRY(top_n_output_flush(&self->output, step));
+    for (KeyEntry *entry;
+         (entry = key_table_next_expired(&self->rankings.table, move.watermark));) {
+        rankings_remove(&self->rankings, (Ranked *)entry);
+        self->base.keys_expired++;
+    }
+    return outlet_add_move(&self->output.outlet, move, step);
+}
+
+static Status take_end(TopN *self, Tick cause, Step *step) {
+    if (plan_of(self)->reporting == REPORT_CHANGES) return report_changes(self, step);
+    if (closes_windows(self)) return close_until(self, INT64_MAX, cause, step);
+    Tick tick = tick_after(&self->output.outlet.ticks, cause, step);
+    SortEntry *entries;
+    TRY(key_table_in_order(&self->rankings.table, &entries, step));
+    for (uint32_t index = 0; index < self->rankings.table.count; index++)
+        TRY(top_n_output_finished(&self->output, entries[index].pointer, tick, step));
+    return STATUS_OK;
+}
+
+static Status prepare(TopN *self, const Batch *rows, Input *input, Step *step) {
+    if (closes_windows(self))
+        TRY(require_times(&self->base, rows, plan_of(self)->time_column, step->error));
+    *input = (Input){
+        .rows = rows,
+        .entries = arena_allocate(step->scratch, rows->count, sizeof(KeyEntry *)),
+        .emptied = arena_allocate(step->scratch, rows->count, sizeof(Ranked *)),
+    };
+    if (!input->entries || !input->emptied) return fail_memory(step->error);
+    TRY(order_prefixes(plan_of(self)->order, rows->columns, rows->count, step->scratch,
+                       &input->prefixes, step->error));
+    return key_table_encode(&self->rankings.table, rows, NULL, &input->keys, step);
+}
+
+static Status top_n_rows(Operator *base, const Batch *rows, Step *step) {
     TopN *self = (TopN *)base;
-    for (uint32_t row = 0; row < rows->count; row++) {
-        if (rows->ticks[row] != self->changed_at) TRY(report(self, step));
-        self->changed_at = rows->ticks[row];
-        Sought sought = {base->plan, rows->columns, row};
-        TRY(batch_retracts(rows, row) ? retract_row(self, &sought, step->error)
-                                      : add_row(self, &sought, step->error));
-    }
-    for (uint32_t index = 0; index < rows->move_count; index++) {
-        if (rows->moves[index].lane != LANE_CLOCK) continue;
-        TRY(report(self, step));
-        TRY(outlet_add_move(&self->outlet, rows->moves[index], step));
-    }
-    if (rows->ends) TRY(report(self, step));
-    if (rows->count > 0 && !rows->ends) operator_await_end_of_step(base);
-    outlet_send(&self->outlet, rows->ends, step);
+    Input input;
+    TRY(prepare(self, rows, &input, step));
+    for (uint32_t index = 0; index < rows->move_count; index++)
+        TRY(take_move(self, &input, rows->moves[index], step));
+    TRY(take_until(self, &input, rows->count, step));
+    self->rows_seen += rows->count;
+    if (closes_windows(self)) horizon_advance(&self->horizon, rows, step);
+    if (rows->ends) TRY(take_end(self, tick_of_end(rows), step));
+
+    TRY(buffer_status(&self->rankings.touched, step->error));
+    if (self->rankings.touched.length > 0) operator_await_end_of_step(base);
+    TRY(top_n_output_flush(&self->output, step));
+    outlet_send(&self->output.outlet, rows->ends, step);
     return STATUS_OK;
+}
+
+static Status top_n_push(Operator *self, uint32_t input, const Batch *rows, Step *step) {
+    (void)input;
+    return operator_attempt(self, rows, step, top_n_rows);
 }
 
 static Status top_n_end_step(Operator *base, Step *step) {
     TopN *self = (TopN *)base;
-    TRY(report(self, step));
-    outlet_send(&self->outlet, false, step);
+    TRY(report_changes(self, step));
+    TRY(top_n_output_flush(&self->output, step));
+    outlet_send(&self->output.outlet, false, step);
     return STATUS_OK;
+}
+
+static int64_t top_n_next_due(Operator *base, bool on_clock) {
+    TopN *self = (TopN *)base;
+    if (horizon_is_on(&self->horizon, on_clock)) return heap_least_key(&self->open);
+    return on_clock ? key_table_next_expiry(&self->rankings.table) : INT64_MAX;
 }
 
 static Status top_n_save(Operator *base, SavedState *out, Step *step) {
-    (void)step;
+    const TopN *self = (TopN *)base;
     Buffer *part = state_part(out, GROUP_UNKEYED);
-    for (SetLink *link = set_first(&((TopN *)base)->by_rank); link; link = set_next(link)) {
-        const RankedRow *row = (RankedRow *)link;
-        write_u8(part, row->is_within);
-        write_u8(part, row->is_shown);
-        row_save(base->plan->schema, row->values, part);
-    }
-    return STATUS_OK;
+    write_u64(part, self->rows_seen);
+    write_i64(part, self->closed_until);
+    horizon_save(&self->horizon, part);
+    passed_watermark_save(&self->passed, part);
+    return rankings_save(&self->rankings, out, step);
 }
 
 static Status top_n_restore(Operator *base, KeyGroup group, Reader *in, Step *step) {
-    (void)group;
     TopN *self = (TopN *)base;
-    bool is_within = read_u8(in);
-    bool is_shown = read_u8(in);
-    Column *columns;
-    RankedRow *row;
-    TRY(row_restore(base->plan->schema, in, step->scratch, &columns, step->error));
-    TRY(insert(self, &(Sought){base->plan, columns, 0}, &row, step->error));
-    row->is_within = is_within;
-    row->is_shown = is_shown;
-    self->within_count += is_within;
-    return STATUS_OK;
+    if (group == GROUP_UNKEYED) {
+        self->rows_seen = read_u64(in);
+        self->closed_until = read_i64(in);
+        horizon_restore(&self->horizon, in);
+        passed_watermark_restore(&self->passed, in);
+        return STATUS_OK;
+    }
+    Ranked *ranked;
+    TRY(rankings_restore_one(&self->rankings, in, &ranked, step));
+    return await_close(self, ranked, step->error);
+}
+
+static uint64_t top_n_count_held(const Operator *self) {
+    return ((const TopN *)self)->rankings.row_count;
 }
 
 const OperatorClass top_n_class = {
@@ -269,7 +292,9 @@ const OperatorClass top_n_class = {
     .init = top_n_init,
     .push = top_n_push,
     .end_step = top_n_end_step,
+    .next_due = top_n_next_due,
     .save = top_n_save,
     .restore = top_n_restore,
     .release = top_n_release,
+    .count_held = top_n_count_held,
 };

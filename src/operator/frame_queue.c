@@ -1,0 +1,178 @@
+#include "operator/frame_queue.h"
+
+#include "value/row.h"
+
+enum { CHUNK_ROWS = 4096 };
+enum { TIME_COLUMN, STATE_COLUMN, FIRST_INPUT_COLUMN };
+
+_Static_assert(sizeof(void *) == sizeof(int64_t), "a column of words holds the states' addresses");
+
+struct FrameChunk {
+    FrameChunk *newer;
+    RowBuffer rows;
+};
+
+static Memory *memory_of(const FrameQueue *queue) { return &queue->partitions->owner->memory; }
+
+static void *const *states_in(const FrameChunk *chunk) {
+    return chunk->rows.columns[STATE_COLUMN].values;
+}
+
+static void free_chunks(FrameQueue *queue, FrameChunk *chunk) {
+    while (chunk) {
+        FrameChunk *newer = chunk->newer;
+        row_buffer_release(&chunk->rows);
+        memory_free(memory_of(queue), chunk, sizeof *chunk);
+        chunk = newer;
+    }
+}
+
+void frame_queue_release(FrameQueue *queue) {
+    free_chunks(queue, queue->oldest);
+    free_chunks(queue, queue->spare);
+}
+
+static Status add_chunk(FrameQueue *queue, Error *error) {
+    FrameChunk *chunk = queue->spare;
+    queue->spare = NULL;
+    if (!chunk) {
+        chunk = memory_allocate(memory_of(queue), sizeof *chunk);
+        if (!chunk) return fail_memory(error);
+        *chunk = (FrameChunk){.rows = row_buffer_in(memory_of(queue))};
+    }
+    *(queue->newest ? &queue->newest->newer : &queue->oldest) = chunk;
+    queue->newest = chunk;
+    return STATUS_OK;
+}
+
+static void retire_oldest(FrameQueue *queue) {
+    FrameChunk *chunk = queue->oldest;
+    queue->oldest = chunk->newer;
+    if (!queue->oldest) queue->newest = NULL;
+    queue->gone = 0;
+    chunk->newer = NULL;
+    row_buffer_clear(&chunk->rows);
+    free_chunks(queue, queue->spare);
+    queue->spare = chunk;
+}
+
+Status frame_queue_push(FrameQueue *queue, FrameRows rows, Column times, Step *step) {
+    ColumnList inputs = queue->partitions->inputs;
+    uint32_t width = FIRST_INPUT_COLUMN + inputs.count;
+    Column *columns = arena_allocate(step->scratch, width, sizeof *columns);
+    if (!columns) return fail_memory(step->error);
+    columns[TIME_COLUMN] = times;
+    columns[STATE_COLUMN] = (Column){(void *)rows.states, .physical = PHYSICAL_I64};
+    for (uint32_t index = 0; index < inputs.count; index++)
+        columns[FIRST_INPUT_COLUMN + index] = rows.columns[inputs.columns[index]];
+    for (uint32_t row = 0; row < rows.count; row++)
+        partition_of_state(rows.states[row])->row_count++;
+
+    for (uint32_t left = rows.count; left > 0;) {
+        if (!queue->newest || queue->newest->rows.count == CHUNK_ROWS)
+            TRY(add_chunk(queue, step->error));
+        RowBuffer *chunk = &queue->newest->rows;
+        uint32_t count = min_u32(left, CHUNK_ROWS - chunk->count);
+        TRY(row_buffer_append(chunk, columns, width, NULL, count, step->error));
+        for (uint32_t index = 0; index < width; index++)
+            columns[index] = column_from(columns[index], count);
+        left -= count;
+    }
+    queue->count += rows.count;
+    return STATUS_OK;
+}
+
+Status frame_queue_front(const FrameQueue *queue, FrameFront *out, Step *step) {
+    *out = (FrameFront){0};
+    if (!queue->oldest) return STATUS_OK;
+    const RowBuffer *chunk = &queue->oldest->rows;
+    ColumnList inputs = queue->partitions->inputs;
+    Column *columns = arena_zeroed(step->scratch, queue->partitions->schema.count, sizeof *columns);
+    if (!columns) return fail_memory(step->error);
+    for (uint32_t index = 0; index < inputs.count; index++)
+        columns[inputs.columns[index]] =
+            column_from(chunk->columns[FIRST_INPUT_COLUMN + index], queue->gone);
+    uint32_t count = chunk->count - queue->gone;
+    out->rows = (FrameRows){count, columns, states_in(queue->oldest) + queue->gone};
+    out->times = column_from(chunk->columns[TIME_COLUMN], queue->gone);
+    return STATUS_OK;
+}
+
+void frame_queue_pop(FrameQueue *queue, uint32_t count) {
+    if (count == 0) return;
+    void *const *states = states_in(queue->oldest) + queue->gone;
+    for (uint32_t row = 0; row < count; row++) {
+        Partition *partition = partition_of_state(states[row]);
+        if (--partition->row_count == 0) partitions_remove(queue->partitions, partition);
+    }
+    queue->count -= count;
+    queue->gone += count;
+    if (queue->gone == queue->oldest->rows.count) retire_oldest(queue);
+}
+
+/* ---- Saved state ---- */
+
+static Status save_row(const FrameQueue *queue, const FrameChunk *chunk, uint32_t row, Buffer *out,
+                       Step *step) {
+    const KeyTable *table = &queue->partitions->table;
+    const Column *columns = chunk->rows.columns;
+    KeyEntry *entry = &partition_of_state(states_in(chunk)[row])->entry;
+    Column *key = arena_allocate(step->scratch, table->keys.count, sizeof *key);
+    if (!key) return fail_memory(step->error);
+    TRY(key_table_columns(table, &entry, 1, key, step));
+    row_save_columns(key, table->keys.count, 0, out);
+    row_save_columns(&columns[TIME_COLUMN], 1, row, out);
+    row_save_columns(&columns[FIRST_INPUT_COLUMN], queue->partitions->inputs.count, row, out);
+    return STATUS_OK;
+}
+
+Status frame_queue_save(const FrameQueue *queue, Buffer *out, Step *step) {
+    write_u64(out, queue->count);
+    for (const FrameChunk *chunk = queue->oldest; chunk; chunk = chunk->newer) {
+        ArenaMark mark = arena_mark(step->scratch);
+        for (uint32_t row = chunk == queue->oldest ? queue->gone : 0; row < chunk->rows.count;
+             row++)
+            TRY(save_row(queue, chunk, row, out, step));
+        arena_rewind(step->scratch, mark);
+    }
+    return STATUS_OK;
+}
+
+static Status restore_value(Physical physical, Reader *in, Column *out, Step *step) {
+    Value value = value_restore(physical, in);
+    TRY(reader_status(in, step->error));
+    return column_repeat(physical, &value, 1, step->scratch, out, step->error);
+}
+
+static Status restore_row(FrameQueue *queue, Reader *in, Step *step) {
+    Partitions *partitions = queue->partitions;
+    Schema schema = partitions->schema;
+    Column *key;
+    KeyEntry *entry;
+    Column time;
+    TRY(row_restore(key_schema(&partitions->table.layout), in, step->scratch, &key, step->error));
+    TRY(key_table_find_or_add_one(&partitions->table, key, 0, &entry, step));
+    TRY(restore_value(PHYSICAL_I64, in, &time, step));
+    Column *columns = arena_zeroed(step->scratch, schema.count, sizeof *columns);
+    if (!columns) return fail_memory(step->error);
+    for (uint32_t index = 0; index < partitions->inputs.count; index++) {
+        uint32_t column = partitions->inputs.columns[index];
+        TRY(restore_value(type_physical(schema.fields[column].type), in, &columns[column], step));
+    }
+
+    void *state = partition_state((Partition *)entry);
+    Batch row = {1, schema.count, .columns = columns};
+    uint64_t number = queue->count; /* less than that of any row to come */
+    TRY(accumulators_apply(partitions->accumulators, &row, &state, number, step->scratch,
+                           step->error));
+    return frame_queue_push(queue, (FrameRows){1, columns, &state}, time, step);
+}
+
+Status frame_queue_restore(FrameQueue *queue, Reader *in, Step *step) {
+    for (uint64_t left = read_u64(in); left > 0; left--) {
+        ArenaMark mark = arena_mark(step->scratch);
+        TRY(restore_row(queue, in, step));
+        arena_rewind(step->scratch, mark);
+    }
+    return STATUS_OK;
+}

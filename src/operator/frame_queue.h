@@ -1,0 +1,42 @@
+/* The rows that are in bounded RANGE frames, of all partitions together, oldest first. So they
+ * leave from the front as time passes, whether or not their partition is heard from again.
+ *
+ *   oldest -> | time | state | the aggregates' inputs | -> ... -> newest
+ *
+ * They lie in chunks, so memory follows the number of rows and nothing is ever moved. */
+#pragma once
+
+#include "operator/over_partitions.h"
+#include "value/row_buffer.h"
+
+typedef struct FrameChunk FrameChunk;
+
+typedef struct {
+    Partitions *partitions;
+    FrameChunk *oldest;
+    FrameChunk *newest;
+    FrameChunk *spare;
+    uint32_t gone; /* rows at the start of the oldest chunk */
+    uint64_t count;
+} FrameQueue;
+
+/* Some of the oldest rows: those that lie together. */
+typedef struct {
+    FrameRows rows;
+    Column times;
+} FrameFront;
+
+void frame_queue_release(FrameQueue *queue);
+
+MUST_USE Status frame_queue_push(FrameQueue *queue, FrameRows rows, Column times, Step *step);
+
+/* It has no rows only if the queue has none. It is valid until the queue changes. */
+MUST_USE Status frame_queue_front(const FrameQueue *queue, FrameFront *out, Step *step);
+
+/* Forgets the first `count` rows of the front, which the accumulators have taken back, and any
+ * partition that is left with none. */
+void frame_queue_pop(FrameQueue *queue, uint32_t count);
+
+/* The rows are all the state there is: restoring them makes the partitions again. */
+MUST_USE Status frame_queue_save(const FrameQueue *queue, Buffer *out, Step *step);
+MUST_USE Status frame_queue_restore(FrameQueue *queue, Reader *in, Step *step);
