@@ -1,5 +1,8 @@
 #include "base/timeline.h"
 
+/* An item has long left the cache when its turn comes. */
+enum { PREFETCH_ENTRIES = 16 };
+
 void timeline_release(Timeline *timeline) {
     Memory *memory = timeline->stragglers.memory;
     memory_free(memory, timeline->queue, timeline->capacity * sizeof(HeapEntry));
@@ -41,5 +44,7 @@ HeapEntry timeline_pop(Timeline *timeline) {
         timeline->head == timeline->tail ||
         (stragglers->count > 0 &&
          heap_precedes(&stragglers->entries[0], &timeline->queue[timeline->head]));
+    if (timeline->tail - timeline->head > PREFETCH_ENTRIES)
+        prefetch(timeline->queue[timeline->head + PREFETCH_ENTRIES].item);
     return takes_straggler ? heap_pop(stragglers) : timeline->queue[timeline->head++];
 }

@@ -1,5 +1,7 @@
 #include "operator/join.h"
 
+enum { PREFETCH_ROWS = 8 };
+
 Status join_init(Operator *base, const JoinKind *kind, Error *error) {
     Join *self = (Join *)base;
     self->kind = kind;
@@ -62,7 +64,7 @@ Status arrival_values(const Arrival *arrival, const Value **out, Step *step) {
     Value *values = arena_allocate(step->scratch, rows->width, sizeof *values);
     if (!values) return fail_memory(step->error);
     for (uint32_t column = 0; column < rows->width; column++)
-        values[column] = column_get(&rows->columns[column], arrival->row);
+        column_read(&rows->columns[column], arrival->row, &values[column]);
     *out = values;
     return STATUS_OK;
 }
@@ -135,6 +137,8 @@ static Status take_rows_until(Join *self, Input *input, Tick tick, Step *step) {
                            input->buckets[row],
                            !input->cannot_match || !input->cannot_match[row],
                            input->times ? input->times[row] : 0};
+        if (row + PREFETCH_ROWS < rows->count)
+            prefetch(input->buckets[row + PREFETCH_ROWS]->first[!input->side]);
         pairs_join_tick(&self->pairs, rows->ticks[row], step);
         TRY(self->kind->take_row(self, &arrival, step));
         row_store_check_later(&self->store, arrival.bucket);

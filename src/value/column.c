@@ -1,27 +1,5 @@
 #include "value/column.h"
 
-Value column_get(const Column *column, size_t row) {
-    Value value = value_null();
-    if (column_is_null(column, row)) return value;
-    value.is_null = false;
-    switch (physical_size(column->physical)) {
-    case 1: value.boolean = ((const uint8_t *)column->values)[row]; break;
-    case 8: memcpy(&value, (const char *)column->values + row * 8, 8); break;
-    default: memcpy(&value, (const char *)column->values + row * 16, 16); break;
-    }
-    return value;
-}
-
-void column_set(const Column *column, size_t row, const Value *value) {
-    const Value stored = value->is_null ? value_null() : *value;
-    if (column->nulls) column->nulls[row] = value->is_null;
-    switch (physical_size(column->physical)) {
-    case 1: ((uint8_t *)column->values)[row] = stored.boolean; break;
-    case 8: memcpy((char *)column->values + row * 8, &stored, 8); break;
-    default: memcpy((char *)column->values + row * 16, &stored, 16); break;
-    }
-}
-
 Status column_allocate(Physical physical, size_t count, Arena *arena, Column *out, Error *error) {
     *out = (Column){.physical = physical};
     out->values = arena_allocate(arena, count, physical_size(physical));

@@ -17,10 +17,37 @@ static inline bool column_is_null(const Column *column, size_t row) {
     return column->nulls && column->nulls[row];
 }
 
-Value column_get(const Column *column, size_t row);
+/* Fills `*out` in place: a value that is built in parts and then copied whole stalls the copy. */
+static inline void column_read(const Column *column, size_t row, Value *out) {
+    uint64_t words[2] = {0, 0};
+    out->is_null = column_is_null(column, row);
+    switch (out->is_null ? 0 : physical_size(column->physical)) {
+    case 0: break;
+    case 1: words[0] = ((const uint8_t *)column->values)[row]; break;
+    case 8: memcpy(words, (const char *)column->values + row * 8, 8); break;
+    default: memcpy(words, (const char *)column->values + row * 16, 16); break;
+    }
+    out->text.words[0] = words[0];
+    out->text.words[1] = words[1];
+}
+
+static inline Value column_get(const Column *column, size_t row) {
+    Value value;
+    column_read(column, row, &value);
+    return value;
+}
 
 /* The column must have `nulls` if the value is NULL. Long text stays borrowed. */
-void column_set(const Column *column, size_t row, const Value *value);
+static inline void column_set(const Column *column, size_t row, const Value *value) {
+    static const Value zero;
+    const Value *stored = value->is_null ? &zero : value;
+    if (column->nulls) column->nulls[row] = value->is_null;
+    switch (physical_size(column->physical)) {
+    case 1: ((uint8_t *)column->values)[row] = stored->boolean; break;
+    case 8: memcpy((char *)column->values + row * 8, stored, 8); break;
+    default: memcpy((char *)column->values + row * 16, stored, 16); break;
+    }
+}
 
 /* The same column from row `first` on. */
 static inline Column column_from(Column column, size_t first) {

@@ -20,11 +20,31 @@ size_t row_packed_bytes(const Column *columns, uint32_t width, size_t row) {
 void row_pack(const Column *columns, uint32_t width, size_t row, Value *out) {
     char *tail = (char *)(out + width);
     for (uint32_t index = 0; index < width; index++) {
-        out[index] = column_get(&columns[index], row);
+        column_read(&columns[index], row, &out[index]);
         const Text *text = long_text_at(&columns[index], row);
         if (!text) continue;
         out[index].text.pointer = memcpy(tail, text->pointer, text->length);
         tail += text->length;
+    }
+}
+
+/* Returns whether some value is NULL. A packed NULL is all zeros beneath. */
+static ALWAYS_INLINE bool unpack_sized(const Value *const *rows, size_t count, uint32_t index,
+                                       size_t item_bytes, char *restrict out) {
+    bool has_null = false;
+    for (size_t row = 0; row < count; row++) {
+        memcpy(out + row * item_bytes, &rows[row][index], item_bytes);
+        has_null |= rows[row][index].is_null;
+    }
+    return has_null;
+}
+
+static bool unpack_column(const Value *const *rows, size_t count, uint32_t index,
+                          const Column *out) {
+    switch (physical_size(out->physical)) {
+    case 1: return unpack_sized(rows, count, index, 1, out->values);
+    case 8: return unpack_sized(rows, count, index, 8, out->values);
+    default: return unpack_sized(rows, count, index, 16, out->values);
     }
 }
 
@@ -34,11 +54,10 @@ Status rows_unpack(Schema schema, const Value *const *rows, size_t count, Arena 
         Column *column = &out[index];
         TRY(column_allocate(type_physical(schema.fields[index].type), count, scratch, column,
                             error));
-        for (size_t row = 0; row < count; row++) {
-            const Value *value = &rows[row][index];
-            if (value->is_null) TRY(column_allow_nulls(column, count, scratch, error));
-            column_set(column, row, value);
-        }
+        if (!unpack_column(rows, count, index, column)) continue;
+        TRY(column_allow_nulls(column, count, scratch, error));
+        for (size_t row = 0; row < count; row++)
+            column->nulls[row] = rows[row][index].is_null;
     }
     return STATUS_OK;
 }
