@@ -6,6 +6,11 @@
 #include "operator/join.h"
 #include "operator/operators.h"
 
+typedef struct {
+    Join join;
+    int64_t lifetimes[SIDE_COUNT]; /* from a row's time to the watermark at which it expires */
+} IntervalJoin;
+
 static Candidates candidates_for(const Join *self, const Arrival *arrival) {
     const JoinPlan *plan = join_plan(self);
     Candidates candidates = all_candidates(arrival->bucket, !arrival->side);
@@ -27,11 +32,8 @@ static int64_t last_open_watermark(const Join *self, int side, int64_t time) {
 
 /* The other side's watermark at which a row with this time expires. */
 static int64_t expiry(const Join *self, int side, int64_t time) {
-    const JoinPlan *plan = join_plan(self);
-    if (!plan->has_times) return INT64_MAX;
-    int64_t latest = side == LEFT ? saturating_add(time, plan->greatest_gap)
-                                  : saturating_subtract(time, plan->least_gap);
-    return saturating_add(last_open_watermark(self, !side, latest), 1);
+    int64_t lifetime = ((const IntervalJoin *)self)->lifetimes[side];
+    return lifetime == INT64_MAX ? INT64_MAX : saturating_add(time, lifetime);
 }
 
 static Status take_row(Join *self, const Arrival *arrival, Step *step) {
@@ -94,11 +96,20 @@ static int64_t next_due(Operator *base, bool on_clock) {
 
 static Status interval_init(Operator *base, Error *error) {
     static const JoinKind kind = {take_row, advance, .orders_rows_by_time = true};
+    IntervalJoin *self = (IntervalJoin *)base;
+    const JoinPlan *plan = &base->plan->join;
+    const int64_t reaches[SIDE_COUNT] = {plan->greatest_gap,
+                                         saturating_subtract(0, plan->least_gap)};
+    for (int side = LEFT; side < SIDE_COUNT; side++)
+        self->lifetimes[side] =
+            plan->has_times
+                ? saturating_add(last_open_watermark(&self->join, !side, reaches[side]), 1)
+                : INT64_MAX;
     return join_init(base, &kind, error);
 }
 
 const OperatorClass interval_join_class = {
-    .size_bytes = sizeof(Join),
+    .size_bytes = sizeof(IntervalJoin),
     .init = interval_init,
     .push = join_push,
     .next_due = next_due,

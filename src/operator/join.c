@@ -31,11 +31,6 @@ void join_release(Operator *base) {
 
 uint64_t join_count_held(const Operator *base) { return ((const Join *)base)->store.row_count; }
 
-int64_t join_watermark(const Join *self, int side) {
-    const InputProgress *input = &self->progress.inputs[side];
-    return input->has_ended ? INT64_MAX : input->watermarks[self->horizons[side].lane];
-}
-
 bool join_side_is_idle(const Join *self, int side) {
     Lane lane = self->horizons[side].lane;
     return lane != LANE_CLOCK && self->progress.inputs[side].is_idle[lane];

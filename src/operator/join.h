@@ -53,7 +53,10 @@ static inline TimeRole join_time_role(const Join *self, int side) {
 }
 
 /* The watermark of a side's time column; infinite once the side has ended. */
-int64_t join_watermark(const Join *self, int side);
+static inline int64_t join_watermark(const Join *self, int side) {
+    const InputProgress *input = &self->progress.inputs[side];
+    return input->has_ended ? INT64_MAX : input->watermarks[self->horizons[side].lane];
+}
 
 /* Stores a row after `previous`, or first if that is NULL. */
 MUST_USE Status join_store_after(Join *self, const Arrival *arrival, StoredRow *previous,

@@ -2,6 +2,8 @@
 
 #include "value/row.h"
 
+enum { MAX_SPARE_ROWS = 2 * DEFAULT_BATCH_ROWS };
+
 Status row_store_init(RowStore *store, Operator *owner, Error *error) {
     const Plan *plan = owner->plan;
     *store = (RowStore){.plan = plan};
@@ -22,7 +24,10 @@ void row_store_release(RowStore *store) {
     for (KeyEntry *entry; (entry = key_table_next(&store->buckets, &cursor));)
         for (int side = LEFT; side < SIDE_COUNT; side++)
             free_rows(store, ((Bucket *)entry)->first[side]);
-    free_rows(store, store->removed);
+    for (int side = LEFT; side < SIDE_COUNT; side++) {
+        free_rows(store, store->removed[side]);
+        free_rows(store, store->spares[side]);
+    }
     key_table_release(&store->buckets);
 }
 
@@ -41,14 +46,45 @@ Status row_store_find(RowStore *store, int side, const Batch *rows, uint64_t fir
     return STATUS_OK;
 }
 
+static size_t words_for(size_t packed_bytes) {
+    return (sizeof(StoredRow) + packed_bytes) / sizeof(uint64_t);
+}
+
+static bool has_usual_size(const RowStore *store, int side, size_t size_words) {
+    return size_words == words_for(store->plan->inputs[side]->schema.count * sizeof(Value));
+}
+
+static StoredRow *allocate_row(RowStore *store, int side, size_t size_words) {
+    StoredRow *spare = store->spares[side];
+    if (spare && has_usual_size(store, side, size_words)) {
+        store->spares[side] = spare->next;
+        store->spare_counts[side]--;
+        return spare;
+    }
+    return size_words <= UINT32_MAX
+               ? memory_allocate(store->buckets.memory, size_words * sizeof(uint64_t))
+               : NULL;
+}
+
+static void recycle_removed(RowStore *store, int side) {
+    for (StoredRow *row; (row = store->removed[side]);) {
+        store->removed[side] = row->next;
+        if (store->spare_counts[side] < MAX_SPARE_ROWS &&
+            has_usual_size(store, side, row->size_words)) {
+            row->next = store->spares[side];
+            store->spares[side] = row;
+            store->spare_counts[side]++;
+        } else {
+            memory_free(store->buckets.memory, row, row->size_words * sizeof(uint64_t));
+        }
+    }
+}
+
 Status row_store_insert(RowStore *store, int side, Bucket *bucket, StoredRow *previous,
                         const Column *columns, uint32_t row, StoredRow **out, Error *error) {
     uint32_t width = store->plan->inputs[side]->schema.count;
-    size_t size_words =
-        (sizeof(StoredRow) + row_packed_bytes(columns, width, row)) / sizeof(uint64_t);
-    StoredRow *stored = size_words <= UINT32_MAX
-                            ? memory_allocate(store->buckets.memory, size_words * sizeof(uint64_t))
-                            : NULL;
+    size_t size_words = words_for(row_packed_bytes(columns, width, row));
+    StoredRow *stored = allocate_row(store, side, size_words);
     if (!stored) return fail_memory(error);
     StoredRow **link = previous ? &previous->next : &bucket->first[side];
     *stored = (StoredRow){*link, previous, bucket, .size_words = (uint32_t)size_words};
@@ -95,15 +131,15 @@ void row_store_remove(RowStore *store, int side, StoredRow *row) {
     Bucket *bucket = row->bucket;
     *(row->previous ? &row->previous->next : &bucket->first[side]) = row->next;
     *(row->next ? &row->next->previous : &bucket->last[side]) = row->previous;
-    row->next = store->removed;
-    store->removed = row;
+    row->next = store->removed[side];
+    store->removed[side] = row;
     store->row_count--;
     row_store_check_later(store, bucket);
 }
 
 void row_store_sweep(RowStore *store) {
-    free_rows(store, store->removed);
-    store->removed = NULL;
+    for (int side = LEFT; side < SIDE_COUNT; side++)
+        recycle_removed(store, side);
     for (Bucket *bucket; (bucket = store->to_sweep);) {
         store->to_sweep = bucket->next_to_sweep;
         bucket->awaits_sweep = false;

@@ -35,8 +35,11 @@ typedef struct {
     const Plan *plan;
     KeyTable buckets;
     uint64_t row_count;
-    StoredRow *removed;
+    StoredRow *removed[SIDE_COUNT];
     Bucket *to_sweep;
+    /* Swept rows with no long text, which are still in the cache when the next ones arrive. */
+    StoredRow *spares[SIDE_COUNT];
+    uint32_t spare_counts[SIDE_COUNT];
 } RowStore;
 
 MUST_USE Status row_store_init(RowStore *store, Operator *owner, Error *error);
