@@ -90,6 +90,8 @@ struct Aggregate {
     bool distinct;                 /* a method that sees to it clears this */
     Rounding rounding;
     Bytes separator;
+    Decimal fraction; /* of a percentile */
+    bool counts_down; /* that is, from the greatest value */
 
     const OrderKey *order;
     uint32_t order_count;
@@ -102,6 +104,9 @@ extern const AggregateFunction AGGREGATE_MIN, AGGREGATE_MAX, AGGREGATE_ARG_MIN, 
 extern const AggregateFunction AGGREGATE_FIRST_VALUE, AGGREGATE_LAST_VALUE;
 extern const AggregateFunction AGGREGATE_VAR_POP, AGGREGATE_VAR_SAMP;
 extern const AggregateFunction AGGREGATE_STDDEV_POP, AGGREGATE_STDDEV_SAMP;
+extern const AggregateFunction AGGREGATE_MEDIAN, AGGREGATE_PERCENTILE_CONT,
+    AGGREGATE_PERCENTILE_DISC;
+extern const AggregateFunction AGGREGATE_APPROX_PERCENTILE, AGGREGATE_APPROX_COUNT_DISTINCT;
 extern const AggregateFunction AGGREGATE_LISTAGG, AGGREGATE_JSON_ARRAYAGG, AGGREGATE_JSON_OBJECTAGG;
 
 /* For bind(): fails unless the first argument is a number or a bare NULL. */

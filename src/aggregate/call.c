@@ -6,6 +6,9 @@ static const struct {
     const char *name;
     const AggregateFunction *function;
 } FUNCTIONS[] = {
+    {"APPROX_COUNT_DISTINCT", &AGGREGATE_APPROX_COUNT_DISTINCT},
+    {"APPROX_PERCENTILE", &AGGREGATE_APPROX_PERCENTILE},
+    {"APPROX_QUANTILE", &AGGREGATE_APPROX_PERCENTILE},
     {"ARG_MAX", &AGGREGATE_ARG_MAX},
     {"ARG_MIN", &AGGREGATE_ARG_MIN},
     {"AVG", &AGGREGATE_AVG},
@@ -16,7 +19,15 @@ static const struct {
     {"LAST_VALUE", &AGGREGATE_LAST_VALUE},
     {"LISTAGG", &AGGREGATE_LISTAGG},
     {"MAX", &AGGREGATE_MAX},
+    {"MAX_BY", &AGGREGATE_ARG_MAX},
+    {"MEDIAN", &AGGREGATE_MEDIAN},
     {"MIN", &AGGREGATE_MIN},
+    {"MIN_BY", &AGGREGATE_ARG_MIN},
+    {"PERCENTILE", &AGGREGATE_PERCENTILE_CONT},
+    {"PERCENTILE_CONT", &AGGREGATE_PERCENTILE_CONT},
+    {"PERCENTILE_DISC", &AGGREGATE_PERCENTILE_DISC},
+    {"QUANTILE_CONT", &AGGREGATE_PERCENTILE_CONT},
+    {"QUANTILE_DISC", &AGGREGATE_PERCENTILE_DISC},
     {"STDDEV", &AGGREGATE_STDDEV_SAMP},
     {"STDDEV_POP", &AGGREGATE_STDDEV_POP},
     {"STDDEV_SAMP", &AGGREGATE_STDDEV_SAMP},
@@ -165,6 +176,7 @@ static bool same_use(const Aggregate *a, const Aggregate *b) {
     return a->function == b->function && a->method == b->method && type_equal(a->type, b->type) &&
            a->distinct == b->distinct && a->has_filter == b->has_filter &&
            a->rounding == b->rounding && bytes_equal(a->separator, b->separator) &&
+           decimal_compare(a->fraction, b->fraction) == 0 && a->counts_down == b->counts_down &&
            same_order(a, b);
 }
 

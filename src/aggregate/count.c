@@ -1,4 +1,6 @@
 /* COUNT(*), COUNT(x) and COUNT(DISTINCT x). A row whose x is NULL never gets here. */
+#include "aggregate/count.h"
+
 #include "aggregate/slide.h"
 #include "aggregate/value_set.h"
 
@@ -68,7 +70,7 @@ static Status values_value(const MethodContext *context, const void *state, Aren
     return STATUS_OK;
 }
 
-static const Method COUNT_VALUES = {
+const Method COUNT_VALUES = {
     .state_bytes = sizeof(ValueSet),
     .grows = true,
     .add = values_add,
