@@ -60,6 +60,8 @@ WEIR_API void weir_close(weir_engine *engine);
  *   memory_limit  bytes, or a size such as 512MiB or 2GB; by default 80% of what there is
  *   input         NAME=PATH: the file feeds the stream NAME, or else is read under that name
  *   event_time    a column that is the event time of each source that has it and no watermark
+ *   state_ttl     a length of time such as 1h, or off (default): continuous queries forget a key
+ *                 that no row has touched for that long
  *   stats         true: as each query ends, a notice gives the counters of its operators
  *   check_restore true: after each statement, every query is saved, rebuilt and restored */
 WEIR_API weir_status weir_set(weir_engine *engine, const char *name, const char *value);
@@ -77,6 +79,7 @@ WEIR_API weir_status weir_exec(weir_engine *engine, const char *sql, size_t leng
 WEIR_API weir_status weir_run(weir_engine *engine);
 
 /* Ends a script: does weir_run(), then closes every stream, so that open windows give their rows.
+ * It fails if a job that the user has named has failed, and has been neither resumed nor dropped.
  * Whatever the outcome, a notice then sums up any records that were dropped. */
 WEIR_API weir_status weir_finish(weir_engine *engine);
 

@@ -11,6 +11,11 @@ typedef struct {
     bool follows;
     bool ignores_missing;
     int64_t timestamp_unit_ns; /* of times written as numbers; 0 if not given */
+
+    /* For a tree of folders: see folder_sink.h. */
+    const char *partition_by;   /* names of columns, between commas; NULL if it is not one */
+    const char *partition_time; /* a folder's time, with $name for each value; may be NULL */
+    int64_t complete_after_us;  /* how far the watermark must be past that time */
 } FileOptions;
 
 /* Sets the option `key` of a File mapping. An unknown key fails with STATUS_UNDEFINED_OBJECT and a
@@ -39,6 +44,10 @@ typedef struct {
     const char *const *external_names;
     bool is_inferred; /* so that a value that disproves a guess can be explained */
 } FileColumns;
+
+/* Checks the options for a tree of folders against the columns. */
+MUST_USE Status file_check_partitions(const FileOptions *options, const FileColumns *columns,
+                                      Arena *arena, Error *error);
 
 /* Infers names and types from the first records, into `arena`. On a pipe it waits for one record
  * and uses those that have come with it; asked again, it gives the same answer. */

@@ -17,6 +17,18 @@ Status file_columns_copy(const FileColumns *columns, Arena *arena, FileColumns *
     return STATUS_OK;
 }
 
+Status file_columns_as_written(const FileColumns *columns, Arena *arena, Schema *out,
+                               Error *error) {
+    FileColumns copy;
+    TRY(file_columns_copy(columns, arena, &copy, error));
+    Field *fields = arena_allocate(arena, copy.schema.count, sizeof *fields);
+    if (!fields) return fail_memory(error);
+    for (uint32_t at = 0; at < copy.schema.count; at++)
+        fields[at] = (Field){copy.external_names[at], copy.schema.fields[at].type};
+    *out = (Schema){fields, copy.schema.count};
+    return STATUS_OK;
+}
+
 /* Always quoted, since which words are reserved is not known here. */
 static void print_name(const char *name, Buffer *out) {
     buffer_append_char(out, '"');

@@ -7,6 +7,10 @@
 MUST_USE Status file_columns_copy(const FileColumns *columns, Arena *arena, FileColumns *out,
                                   Error *error);
 
+/* The columns under their external names, which are those that a file has. */
+MUST_USE Status file_columns_as_written(const FileColumns *columns, Arena *arena, Schema *out,
+                                        Error *error);
+
 /* A value has shown that an inferred column should have had another type. */
 typedef struct {
     const FileOptions *options;

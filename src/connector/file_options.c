@@ -5,6 +5,7 @@
 #include "base/name.h"
 #include "connector/file_codec.h"
 #include "format/time_unit.h"
+#include "value/duration.h"
 
 typedef struct {
     const char *key;
@@ -67,6 +68,22 @@ static Status set_timestamp_unit(FileOptions *options, Setting setting) {
     return fail_value(setting, "s, ms, us or ns");
 }
 
+static Status set_partition_by(FileOptions *options, Setting setting) {
+    options->partition_by = setting.value;
+    return STATUS_OK;
+}
+
+static Status set_partition_time(FileOptions *options, Setting setting) {
+    options->partition_time = setting.value;
+    return STATUS_OK;
+}
+
+static Status set_complete_after(FileOptions *options, Setting setting) {
+    int64_t *delay_us = &options->complete_after_us;
+    if (parse_duration(setting.value, delay_us) && *delay_us > 0) return STATUS_OK;
+    return fail_value(setting, "a length of time such as 10s or 1h");
+}
+
 /* It matters only to a cluster. */
 static Status set_shared_file_system(FileOptions *options, Setting setting) {
     (void)options;
@@ -85,6 +102,9 @@ Status file_options_set(FileOptions *options, const char *key, const char *value
         {"follow", set_follow},
         {"timestampUnit", set_timestamp_unit},
         {"ignoreFileNotFound", set_ignore_missing},
+        {"partitionBy", set_partition_by},
+        {"partitionTime", set_partition_time},
+        {"completeAfter", set_complete_after},
         {"sharedFileSystem", set_shared_file_system},
     };
     Suggestion suggestion = suggestion_for(key);
@@ -95,7 +115,8 @@ Status file_options_set(FileOptions *options, const char *key, const char *value
     }
     Status status = fail(error, STATUS_UNDEFINED_OBJECT, "a File mapping has no option \"%s\"",
                          excerpt(bytes_of(key)).text);
-    error_hint(error, "It has path, glob, format, follow, timestampUnit and ignoreFileNotFound.");
+    error_hint(error, "It has path, glob, format, follow, timestampUnit, ignoreFileNotFound, "
+                      "partitionBy, partitionTime and completeAfter.");
     return suggestion_hint(&suggestion, error, status);
 }
 

@@ -128,24 +128,12 @@ static Status write_preamble(FileSink *sink, Error *error) {
     return status;
 }
 
-/* In the file, columns go by their external names. */
-static Status name_columns(FileSink *sink, const FileColumns *columns, Error *error) {
-    FileColumns copy;
-    TRY(file_columns_copy(columns, &sink->arena, &copy, error));
-    Field *fields = arena_allocate(&sink->arena, copy.schema.count, sizeof *fields);
-    if (!fields) return fail_memory(error);
-    for (uint32_t at = 0; at < copy.schema.count; at++)
-        fields[at] = (Field){copy.external_names[at], copy.schema.fields[at].type};
-    sink->writing.schema = (Schema){fields, copy.schema.count};
-    return STATUS_OK;
-}
-
 static Status init(FileSink *sink, const FileOptions *options, const FileColumns *columns,
                    Error *error) {
     TRY(file_options_check(options, error));
     sink->name = arena_string(&sink->arena, bytes_of(options->path));
     if (!sink->name) return fail_memory(error);
-    TRY(name_columns(sink, columns, error));
+    TRY(file_columns_as_written(columns, &sink->arena, &sink->writing.schema, error));
     TRY(file_options_format(options, sink->name, &sink->writing.format, error));
     sink->codec = codec_of_name(sink->name);
     TRY(inspect_path(sink, error));

@@ -12,6 +12,7 @@
 #include "connector/file_context.h"
 #include "connector/file_follow.h"
 #include "connector/file_options.h"
+#include "connector/folder_layout.h"
 #include "format/decoder.h"
 
 /* Endless input with no records in it must not keep the engine from its other work. */
@@ -196,6 +197,20 @@ static Status copy_options(FileSource *source, const FileOptions *options, Error
     return is_copied ? STATUS_OK : fail_memory(error);
 }
 
+/* A tree of folders is read through a pattern for its files. */
+static Status match_partitions(FileSource *source, const FileOptions *options,
+                               const FileColumns *columns, Error *error) {
+    FolderLayout layout;
+    TRY(folder_layout_init(&layout, options, columns, &source->arena, error));
+    Buffer pattern = buffer_in(source->memory);
+    folder_layout_pattern(&layout, &pattern);
+    source->options.glob = NULL;
+    source->options.path =
+        pattern.failed ? NULL : arena_string(&source->arena, buffer_bytes(&pattern));
+    buffer_release(&pattern);
+    return source->options.path ? STATUS_OK : fail_memory(error);
+}
+
 static Status prepare_columns(FileSource *source, const FileColumns *columns, const bool *wanted,
                               Error *error) {
     uint32_t count = columns->schema.count;
@@ -244,6 +259,7 @@ static Status init(FileSource *source, const FileOptions *options, const FileCol
                    const bool *wanted, Error *error) {
     TRY(file_options_check(options, error));
     TRY(copy_options(source, options, error));
+    if (options->partition_by) TRY(match_partitions(source, options, columns, error));
     TRY(prepare_columns(source, columns, wanted, error));
     if (file_is_pipe(options->path)) return open_pipe(source, error);
     if (!options->follows) return open_listed(source, error);

@@ -52,7 +52,7 @@ static const OperatorClass collector_class = {.size_bytes = sizeof(Operator),
 static Status create_stream(Engine *engine, Relation *stream) {
     stream->schema = (Schema){rejected_fields, LENGTH(rejected_fields)};
     TRY(catalog_put(&engine->catalog, stream, &engine->error));
-    return feed_open_stream(engine, stream, &engine->drops.feed);
+    return feed_open_named(engine, stream, &engine->drops.feed);
 }
 
 Status drops_init(Engine *engine) {

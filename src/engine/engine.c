@@ -1,5 +1,7 @@
 #include "engine/engine.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -7,6 +9,7 @@
 #include "engine/feed.h"
 #include "engine/output.h"
 #include "engine/query.h"
+#include "engine/system.h"
 
 static void warn(void *engine, const char *message) {
     engine_notify(engine, WEIR_NOTICE_WARNING, message);
@@ -28,6 +31,7 @@ Status engine_init(Engine *engine, Memory memory) {
     TRY(file_context_new(&engine->memory, (Warnings){warn, engine},
                          engine->interruption.descriptors[0], &engine->files, error));
     TRY(output_open_results(engine, &engine->results));
+    TRY(system_tables_declare(engine));
     return drops_init(engine);
 }
 
@@ -58,6 +62,29 @@ void engine_notify(const Engine *engine, weir_notice_kind kind, const char *text
         engine->callbacks.notice(engine->callbacks.notice_context, kind, text);
 }
 
+void engine_warn(const Engine *engine, const char *format, ...) {
+    char text[sizeof engine->error.message + sizeof engine->error.hint];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    engine_notify(engine, WEIR_NOTICE_WARNING, text);
+}
+
+bool engine_is_running(const Engine *engine, uint64_t number) {
+    const Query *last = engine->last_query;
+    return last && last->number == number && last->sink;
+}
+
+Step engine_begin_step(Engine *engine) {
+    Step step = graph_begin_step(&engine->graph, engine->clock_us, &engine->error);
+    OnError on_error = engine->settings.on_error;
+    step.skips_faults = on_error == ON_ERROR_BY_SOURCE ? engine->call.reads_endless_input
+                                                       : on_error == ON_ERROR_SKIP;
+    step.is_branched = drops_are_read(&engine->drops);
+    return step;
+}
+
 Planner engine_planner(Engine *engine, Arena *arena) {
     return (Planner){
         .arena = arena,
@@ -68,5 +95,6 @@ Planner engine_planner(Engine *engine, Arena *arena) {
         .default_event_time = engine->settings.event_time,
         .inputs = engine->settings.inputs,
         .input_count = engine->settings.input_count,
+        .state_ttl_us = engine->settings.state_ttl_us,
     };
 }

@@ -2,9 +2,9 @@
  * query, whose operators join the engine's one graph between a feed and an output:
  *
  *   source -> feed -> scan -> ... -> sink -> output
- *                                      \---> the feed of a stream -> scan -> ...
+ *                                      \---> the feed of a stream or a table -> scan -> ...
  *
- * The pump reads the feeds and runs the steps. */
+ * The pump reads the feeds and runs the steps. A query that outlives its statement is a job. */
 #pragma once
 
 #include "base/wakeup.h"
@@ -34,6 +34,7 @@ typedef struct {
     int64_t last_progress_ns;
     uint64_t event_count;
     bool reads_endless_input;
+    bool holds_timers; /* while a new query reads what must come before its streams */
     bool output_was_refused;
     Error failure; /* of the first query that failed; its status is STATUS_OK if none has */
 } RunningCall;
@@ -49,10 +50,12 @@ struct weir_engine {
     Feed *feeds;     /* in order of creation */
     Output *outputs; /* the results, and each file that is being written */
     Output *results;
-    Query *first_query; /* those that are running, in order of creation */
+    Query *first_query; /* in order of creation; all are running but for jobs that have failed */
     Query *last_query;
     size_t clock_follower_count;
+    size_t limited_count; /* of jobs whose options limit them */
     uint64_t queries_started;
+    int64_t names_generated;
     Drops drops;
 
     int64_t clock_us;
@@ -69,6 +72,13 @@ void engine_release(Engine *engine);
 int64_t engine_now_us(Engine *engine);
 
 void engine_notify(const Engine *engine, weir_notice_kind kind, const char *text);
+void engine_warn(const Engine *engine, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Whether the query that was started last has this number, and has not been retired. */
+bool engine_is_running(const Engine *engine, uint64_t number);
+
+/* Unless the user has chosen, a step of finite input fails at a fault, and any other skips it. */
+Step engine_begin_step(Engine *engine);
 
 /* A planner that builds in `arena`. */
 Planner engine_planner(Engine *engine, Arena *arena);

@@ -1,34 +1,27 @@
 #include "engine/execute.h"
 
 #include "engine/feed.h"
+#include "engine/jobs.h"
 #include "engine/output.h"
 #include "engine/pump.h"
-#include "engine/query.h"
 #include "engine/retire.h"
 #include "language/language.h"
 #include "plan/builder.h"
 #include "plan/prune.h"
 
-/* Takes `query`. */
-static Status run_query(Query *query, const Plan *plan, Relation *target) {
-    Engine *engine = query->engine;
-    Status status = query_start(query, plan, target);
-    if (status != STATUS_OK) {
-        query_free(query);
-        return status;
-    }
-    engine_now_us(engine);
-    if (query->follows_clock) pump_clock(engine); /* its silence counts from now */
-    return pump_finite_sources(query);
-}
-
 static Status create(Engine *engine, Relation *relation) {
     Feed *feed;
-    Status status =
-        relation->kind == RELATION_STREAM ? feed_open_stream(engine, relation, &feed) : STATUS_OK;
+    bool has_feed = relation->kind == RELATION_STREAM || relation->kind == RELATION_TABLE;
+    Status status = has_feed ? feed_open_named(engine, relation, &feed) : STATUS_OK;
     if (status == STATUS_OK) status = catalog_put(&engine->catalog, relation, &engine->error);
     feeds_sweep(engine);
     return status;
+}
+
+static void drop(Engine *engine, Relation *relation) {
+    if (relation_is_materialized(relation)) jobs_drop_view(engine, relation);
+    catalog_drop(&engine->catalog, relation);
+    feeds_sweep(engine);
 }
 
 static Status advance_clock(Engine *engine, int64_t time_us) {
@@ -51,13 +44,13 @@ static Status run_plain_command(Engine *engine, const Command *command) {
     case COMMAND_ADVANCE_CLOCK: return advance_clock(engine, command->time_us);
     case COMMAND_SET: return settings_set(engine, command->name, command->text);
     case COMMAND_PRINT: return output_print(engine->results, command->text, &engine->error);
-    case COMMAND_CLOSE_STREAM:
-        pump_close(feed_of_stream(engine, command->relation));
-        return STATUS_OK;
-    case COMMAND_DROP:
-        catalog_drop(&engine->catalog, command->relation);
-        feeds_sweep(engine);
-        return STATUS_OK;
+    case COMMAND_CLOSE_STREAM: pump_close(feed_of(engine, command->relation)); return STATUS_OK;
+    case COMMAND_DROP: drop(engine, command->relation); return STATUS_OK;
+    case COMMAND_SUSPEND_JOB:
+    case COMMAND_RESUME_JOB:
+    case COMMAND_RESTART_JOB:
+    case COMMAND_ANALYZE_JOB:
+    case COMMAND_DROP_JOB: return jobs_control(engine, command);
     default: return STATUS_OK;
     }
 }
@@ -83,7 +76,7 @@ static Status execute_statement(Engine *engine, Bytes text, size_t *offset, bool
     }
     *is_last = command.kind == COMMAND_END;
     if (command.kind != COMMAND_SET && !*is_last) engine->has_run_statement = true;
-    if (command.plan) return run_query(query, command.plan, command.relation);
+    if (command.plan) return jobs_launch(query, &command);
     status = run_plain_command(engine, &command);
     query_free(query);
     return status == STATUS_INTERRUPTED ? status
@@ -119,11 +112,11 @@ static Status plan_feeding(Planner *planner, Relation *stream, const char *path,
 
 static Status feed_stream(Engine *engine, Relation *stream, const char *path) {
     Query *query;
-    const Plan *plan;
+    Command command = {.kind = COMMAND_WRITE, .relation = stream};
     TRY(query_new(engine, &query));
     Planner planner = engine_planner(engine, &query->arena);
-    Status status = plan_feeding(&planner, stream, path, &plan);
-    if (status == STATUS_OK) return run_query(query, plan, stream);
+    Status status = plan_feeding(&planner, stream, path, &command.plan);
+    if (status == STATUS_OK) return jobs_launch(query, &command);
     query_free(query);
     return status;
 }
@@ -141,7 +134,8 @@ Status execute_run(Engine *engine) {
     return settle(engine, pump_endless_sources(engine));
 }
 
-static Feed *next_stream_to_close(const Engine *engine) {
+/* Of a stream or a table. */
+static Feed *next_feed_to_close(const Engine *engine) {
     Feed *first = NULL;
     for (Feed *feed = engine->feeds; feed; feed = feed->next) {
         if (feed->source || feed->has_ended || !feed->head->outputs) continue;
@@ -159,10 +153,18 @@ static Status require_inputs_used(Engine *engine) {
     return STATUS_OK;
 }
 
+/* Only a stream of the user's stays closed. */
+static void reopen_feeds(Engine *engine) {
+    for (Feed *feed = engine->feeds; feed; feed = feed->next)
+        if (feed == engine->drops.feed || (!feed->source && feed->relation->kind == RELATION_TABLE))
+            feed->has_ended = false;
+}
+
 Status execute_finish(Engine *engine) {
     TRY(execute_run(engine));
-    for (Feed *stream; (stream = next_stream_to_close(engine));)
-        pump_close(stream);
-    engine->drops.feed->has_ended = false; /* later queries may read it again */
-    return settle(engine, require_inputs_used(engine));
+    for (Feed *feed; (feed = next_feed_to_close(engine));)
+        pump_close(feed);
+    reopen_feeds(engine);
+    TRY(settle(engine, require_inputs_used(engine)));
+    return jobs_conclude(engine);
 }

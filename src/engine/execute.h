@@ -9,5 +9,5 @@ MUST_USE Status execute_script(Engine *engine, Bytes text);
 /* Feeds the streams that were given files, and reads the endless sources. */
 MUST_USE Status execute_run(Engine *engine);
 
-/* The same, and then closes every stream, each before those that it feeds. */
+/* The same, and then closes every stream and table, each before those that it feeds. */
 MUST_USE Status execute_finish(Engine *engine);

@@ -1,6 +1,9 @@
 #include "engine/feed.h"
 
-#include "runtime/fault.h"
+#include "connector/rows.h"
+#include "engine/jobs.h"
+#include "engine/system.h"
+#include "operator/table.h"
 #include "runtime/outlet.h"
 
 /* The operator at which a feed fans out. Only a stream's is pushed to, by the queries that write
@@ -15,7 +18,7 @@ static Status head_push(Operator *base, uint32_t input, const Batch *rows, Step 
     Head *self = (Head *)base;
     Tick *ticks = arena_allocate(step->scratch, rows->count, sizeof *ticks);
     if (!ticks) return fail_memory(step->error);
-    if (!step->source) tick_with(&self->ticks, 0, step); /* its readers had the clock's move at 0 */
+    if (step->carries_clock) tick_with(&self->ticks, 0, step); /* its readers had the move at 0 */
     for (uint32_t row = 0; row < rows->count; row++)
         ticks[row] = tick_after(&self->ticks, rows->ticks[row], step);
     Batch events = *rows;
@@ -40,12 +43,14 @@ static Status load_field(FieldLoader *loader, uint32_t field, const Tick *ticks,
     return feed->source->class->decode(feed->source, field, records, count, scratch, out, error);
 }
 
-static Status feed_new(Engine *engine, const Relation *relation, Feed **out) {
+static Status feed_new(Engine *engine, const Relation *relation, const OperatorClass *head,
+                       Feed **out) {
     Feed *feed = memory_zeroed(&engine->memory, 1, sizeof *feed);
     if (!feed) return fail_memory(&engine->error);
     feed->loader.load = load_field;
     feed->engine = engine;
     feed->arena = arena_in(&engine->memory);
+    feed->merge.arena = arena_in(&engine->memory);
     feed->read.outcome = READ_WAIT;
     if (relation->arena) {
         feed->relation = (Relation *)relation;
@@ -55,8 +60,8 @@ static Status feed_new(Engine *engine, const Relation *relation, Feed **out) {
     while (*last)
         last = &(*last)->next;
     *out = *last = feed;
-    return graph_add(&engine->graph, (OperatorSetup){.class = &head_class}, &feed->head,
-                     &engine->error);
+    OperatorSetup setup = {head, .context = feed->relation};
+    return graph_add(&engine->graph, setup, &feed->head, &engine->error);
 }
 
 void feed_free(Feed *feed) {
@@ -68,31 +73,35 @@ void feed_free(Feed *feed) {
     graph_remove(feed->head);
     if (feed->source) feed->source->class->free(feed->source);
     relation_release(feed->relation);
+    arena_release(&feed->merge.arena);
     arena_release(&feed->arena);
     memory_free(&engine->memory, feed, sizeof *feed);
 }
 
-static bool is_stream(const Feed *feed) {
-    return feed->relation && feed->relation->kind == RELATION_STREAM;
+/* Whether it is a stream's or a table's own, which statements can write to. */
+static bool takes_writes(const Feed *feed) {
+    if (!feed->head || !feed->relation) return false;
+    return feed->relation->kind == RELATION_STREAM || feed->head->class == &table_class;
 }
 
 void feeds_sweep(Engine *engine) {
     for (Feed *feed = engine->feeds, *next; feed; feed = next) {
         next = feed->next;
-        bool is_named = is_stream(feed) &&
+        bool is_named = takes_writes(feed) &&
                         catalog_find(&engine->catalog, feed->relation->name) == feed->relation;
         bool is_used = feed->head && (feed->head->outputs || feed->head->inputs);
         if (!feed->head || (!is_named && !is_used && !feed->pipe)) feed_free(feed);
     }
 }
 
-Status feed_open_stream(Engine *engine, Relation *stream, Feed **out) {
-    return feed_new(engine, stream, out);
+Status feed_open_named(Engine *engine, Relation *relation, Feed **out) {
+    bool is_table = relation->kind == RELATION_TABLE;
+    return feed_new(engine, relation, is_table ? &table_class : &head_class, out);
 }
 
-Feed *feed_of_stream(const Engine *engine, const Relation *stream) {
+Feed *feed_of(const Engine *engine, const Relation *relation) {
     Feed *feed = engine->feeds;
-    while (feed->relation != stream)
+    while (feed->relation != relation || !takes_writes(feed))
         feed = feed->next;
     return feed;
 }
@@ -134,9 +143,28 @@ static Status open_values(Feed *feed, const Relation *relation, const Relation *
     Engine *engine = feed->engine;
     Place before = {0};
     if (target && target->kind == RELATION_STREAM)
-        before = (Place){target->name, feed_of_stream(engine, target)->head->rows_in};
+        before = (Place){target->name, feed_of(engine, target)->head->rows_in};
     return values_source_open(&engine->memory, relation->values, before, engine->queries_started,
                               &feed->source, &engine->error);
+}
+
+static Status copy_table(Engine *engine, const Relation *table, RowBuffer *out) {
+    if (is_system_name(table->name)) return system_table_rows(engine, table, out);
+    if (table->table.is_view) jobs_warn_if_stale(engine, table);
+    Step step = engine_begin_step(engine);
+    Status status = table_copy_rows(feed_of(engine, table)->head, out, &step);
+    graph_end_step(&step);
+    return status;
+}
+
+/* A copy is read, so that a statement never sees its own writes. */
+static Status open_table(Feed *feed, const Relation *table) {
+    Engine *engine = feed->engine;
+    RowBuffer rows = row_buffer_in(&engine->memory);
+    Status status = copy_table(engine, table, &rows);
+    if (status == STATUS_OK) status = rows_source_open(&rows, &feed->source, &engine->error);
+    row_buffer_release(&rows);
+    return status;
 }
 
 static Status open_source(Feed *feed, const Plan *scan, const Relation *target) {
@@ -144,14 +172,15 @@ static Status open_source(Feed *feed, const Plan *scan, const Relation *target) 
     const Relation *relation = scan->scan.relation;
     feed->is_finite = relation_is_finite(relation);
     feed->width = relation->schema.count;
-    feed->undecoded = arena_allocate(&feed->arena, feed->width, sizeof(Column));
-    if (!feed->undecoded) return fail_memory(&engine->error);
+    feed->columns = arena_allocate(&feed->arena, feed->width, sizeof(Column));
+    if (!feed->columns) return fail_memory(&engine->error);
     for (uint32_t field = 0; field < feed->width; field++)
-        feed->undecoded[field] = (Column){
+        feed->columns[field] = (Column){
             .physical = type_physical(relation->schema.fields[field].type), .field = field};
 
     switch (relation->kind) {
     case RELATION_FILE: return open_file(feed, scan);
+    case RELATION_TABLE: return open_table(feed, relation);
     case RELATION_VALUES: return open_values(feed, relation, target);
     case RELATION_SERIES:
         return series_source_open(&engine->memory, relation->series, &feed->source, &engine->error);
@@ -189,7 +218,7 @@ Status feed_for_scan(Engine *engine, const Plan *scan, const Relation *target, F
     while (feed && !can_share(feed, relation))
         feed = feed->next;
     if (!feed) {
-        TRY(feed_new(engine, relation, out));
+        TRY(feed_new(engine, relation, &head_class, out));
         return open_source(*out, scan, target);
     }
     *out = feed;
@@ -203,95 +232,4 @@ Status feed_for_scan(Engine *engine, const Plan *scan, const Relation *target, F
                          "cannot read the pipe \"%s\" with two lists of columns", feed->pipe);
     error_hint(error, "Declare one mapping for it, and have every query read that.");
     return status;
-}
-
-bool feed_is_live(const Feed *feed) {
-    return feed->source && !feed->has_ended && operator_is_wanted(feed->head);
-}
-
-void feed_read(Feed *feed) {
-    Engine *engine = feed->engine;
-    Source *source = feed->source;
-    Status status = source->class->read(source, engine->graph.batch_rows, engine_now_us(engine),
-                                        &feed->read, &feed->fault);
-    if (status == STATUS_OK) return;
-    graph_fail(feed->head, 0, &feed->fault);
-    feed->has_ended = true;
-    feed->read.outcome = READ_WAIT;
-}
-
-Step engine_begin_step(Engine *engine, bool input_is_finite) {
-    Step step = graph_begin_step(&engine->graph, engine->clock_us, &engine->error);
-    OnError on_error = engine->settings.on_error;
-    step.skips_faults =
-        on_error == ON_ERROR_BY_SOURCE ? !input_is_finite : on_error == ON_ERROR_SKIP;
-    step.is_branched = drops_are_read(&engine->drops);
-    return step;
-}
-
-static Step begin_step(const Feed *feed) {
-    return engine_begin_step(feed->engine, !feed->engine->call.reads_endless_input);
-}
-
-/* Makes the lists of numbers and ticks, which every step shares, long enough for `count`. */
-static Status number_records(Feed *feed, uint32_t count, Error *error) {
-    if (count <= feed->numbered_count) return STATUS_OK;
-    count = max_u32(count, 2 * feed->numbered_count);
-    uint32_t *numbers = arena_allocate(&feed->arena, count, sizeof *numbers);
-    Tick *ticks = arena_allocate(&feed->arena, count, sizeof *ticks);
-    if (!numbers || !ticks) return fail_memory(error);
-    for (uint32_t record = 0; record < count; record++) {
-        numbers[record] = record;
-        ticks[record] = tick_of_event(record);
-    }
-    feed->record_numbers = numbers;
-    feed->record_ticks = ticks;
-    feed->numbered_count = count;
-    return STATUS_OK;
-}
-
-static void deliver_records(Feed *feed, Step *step) {
-    uint32_t count = feed->read.count;
-    if (number_records(feed, count, step->error) != STATUS_OK) {
-        graph_fail(feed->head, 0, step->error);
-        return;
-    }
-    Batch rows = {count, feed->width, feed->undecoded, feed->record_ticks, .loader = &feed->loader};
-    feed->engine->call.event_count += count;
-    operator_emit(feed->head, &rows, step);
-}
-
-static void deliver_bad_record(Feed *feed, Step *step) {
-    Place place = step_locate(step, 0);
-    if (!step->skips_faults) {
-        error_prefix_place(&feed->fault, feed->source, place);
-        graph_fail(feed->head, 0, &feed->fault);
-        return;
-    }
-    const Tick tick = 0;
-    Batch record = {.count = 1, .ticks = &tick, .loader = &feed->loader};
-    Rejection rejection = {REJECTED_MALFORMED, feed->fault.message, .row.rows = &record,
-                           .by = feed->head, .place = place};
-    if (drops_take(feed->engine, &rejection, step) != STATUS_OK)
-        graph_fail(feed->head, 0, step->error);
-}
-
-void feed_deliver(Feed *feed) {
-    ReadOutcome outcome = feed->read.outcome;
-    if (outcome == READ_END) feed_end(feed);
-    if (outcome == READ_END || outcome == READ_WAIT) return;
-    Step step = begin_step(feed);
-    step.source = feed->source;
-    if (outcome == READ_RECORDS)
-        deliver_records(feed, &step);
-    else
-        deliver_bad_record(feed, &step);
-    graph_end_step(&step);
-}
-
-void feed_end(Feed *feed) {
-    feed->has_ended = true;
-    Step step = begin_step(feed);
-    operator_emit(feed->head, &(Batch){.ends = true}, &step);
-    graph_end_step(&step);
 }

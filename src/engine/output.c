@@ -21,6 +21,9 @@ static Status open_file(Output *output, Relation *mapping) {
     WriterOptions writing;
     output->mapping = mapping;
     relation_retain(mapping);
+    if (mapping->file.options.partition_by)
+        return folder_sink_open(&engine->memory, &mapping->file.options, &mapping->file.columns,
+                                &output->folders, &engine->error);
     TRY(file_sink_open(&engine->memory, &mapping->file.options, &mapping->file.columns,
                        &output->file, &writing, &engine->error));
     return writer_new(&engine->memory, &writing, &output->file_writer, &engine->error);
@@ -44,7 +47,7 @@ Status output_open_file(Engine *engine, Relation *mapping, Output **out) {
 }
 
 void output_leave(Output *output) {
-    if (output->file && --output->user_count == 0) output_free(output);
+    if (--output->user_count == 0) output_free(output);
 }
 
 void output_free(Output *output) {
@@ -55,6 +58,7 @@ void output_free(Output *output) {
     *link = output->next;
     graph_remove(output->junction);
     writer_free(output->file_writer);
+    folder_sink_free(output->folders);
     file_sink_free(output->file);
     relation_release(output->mapping);
     buffer_release(&output->bytes);
@@ -90,6 +94,12 @@ Status output_write(Output *output, RowWriter *writer, const Batch *rows, Error 
     return should_drain ? drain(output, error) : STATUS_OK;
 }
 
+Status output_write_section(Output *output, Bytes formatted, Error *error) {
+    if (output->current) output_retire(output, output->current, false);
+    buffer_append(&output->bytes, formatted.data, formatted.length);
+    return drain(output, error);
+}
+
 Status output_print(Output *output, const char *line, Error *error) {
     if (output->current) writer_flush(output->current, &output->bytes);
     buffer_append_string(&output->bytes, line);
@@ -98,6 +108,7 @@ Status output_print(Output *output, const char *line, Error *error) {
 }
 
 Status output_flush(Output *output, Error *error) {
+    if (output->folders) return folder_sink_flush(output->folders, error);
     if (output->current) writer_flush(output->current, &output->bytes);
     return drain(output, error);
 }

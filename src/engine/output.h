@@ -2,6 +2,7 @@
  * output meet at its junction, so their rows interleave by tick, whatever the size of a batch. */
 #pragma once
 
+#include "connector/folder_sink.h"
 #include "engine/engine.h"
 
 struct Output {
@@ -11,8 +12,9 @@ struct Output {
     Buffer bytes;
     RowWriter *current; /* the last to write, whose section is open */
 
-    /* For a file. */
+    /* For a mapping, which is a tree of folders or else one file. */
     Relation *mapping;
+    FolderSink *folders;
     FileSink *file;
     RowWriter *file_writer;
     size_t user_count;
@@ -29,6 +31,7 @@ void output_free(Output *output);
 
 /* These may hand bytes on, and fail if they are refused. */
 MUST_USE Status output_write(Output *output, RowWriter *writer, const Batch *rows, Error *error);
+MUST_USE Status output_write_section(Output *output, Bytes formatted, Error *error);
 MUST_USE Status output_print(Output *output, const char *line, Error *error);
 MUST_USE Status output_flush(Output *output, Error *error);
 

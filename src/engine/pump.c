@@ -5,7 +5,8 @@
 #include <poll.h>
 
 #include "base/clock.h"
-#include "engine/feed.h"
+#include "engine/delivery.h"
+#include "engine/limits.h"
 #include "engine/query.h"
 #include "engine/retire.h"
 
@@ -26,20 +27,36 @@ static void push_clock(Query *query, Step *step) {
     }
 }
 
+static bool hears_clock(const Query *query) {
+    return query->follows_clock && !query->job.is_suspended;
+}
+
 void pump_clock(Engine *engine) {
+    if (engine->call.holds_timers) return;
+    limits_check_time(engine);
     if (engine->clock_follower_count == 0) return;
-    Step step = engine_begin_step(engine, !engine->call.reads_endless_input);
+    Step step = engine_begin_step(engine);
+    step.carries_clock = true;
     step.is_branched = true;
     for (Query *query = engine->first_query; query; query = query->next)
-        if (query->follows_clock) push_clock(query, &step);
+        if (hears_clock(query)) push_clock(query, &step);
     graph_end_step(&step);
+}
+
+static void reload_table(Engine *engine, Operator *table, Step *step) {
+    if (table->is_stopped || operator_reload(table, step) == STATUS_OK) return;
+    table->is_stopped = true;
+    graph_fail(table, 0, step->error);
+    if (engine->call.failure.status == STATUS_OK) engine->call.failure = *step->error;
 }
 
 void pump_check_restore(Engine *engine) {
     if (!engine->settings.checks_restore) return;
-    Step step = engine_begin_step(engine, true);
+    Step step = engine_begin_step(engine);
     for (Query *query = engine->first_query; query; query = query->next)
-        job_check_restore(&query->job, &step);
+        job_reload(&query->job, &step);
+    for (Feed *feed = engine->feeds; feed; feed = feed->next)
+        if (feed->head->class->save) reload_table(engine, feed->head, &step);
     graph_end_step(&step);
     retire_finished(engine);
 }
@@ -60,62 +77,71 @@ static void report_progress(Engine *engine) {
     engine->callbacks.progress(engine->callbacks.progress_context, &progress);
 }
 
-/* Which feeds a pump reads. */
-typedef bool FeedChoice(const Feed *feed);
+/* Which feeds a pump reads, and in what order their records go. */
+typedef enum { TASK_CHOSEN, TASK_CHOSEN_MERGED, TASK_ENDLESS, TASK_PACED } Task;
 
-static bool is_chosen(const Feed *feed) { return feed->is_chosen; }
-static bool is_endless(const Feed *feed) { return !feed->is_finite; }
+static bool is_read(const Feed *feed, Task task) {
+    if (!feed_is_live(feed)) return false;
+    if (task == TASK_CHOSEN || task == TASK_CHOSEN_MERGED) return feed->is_chosen;
+    return !feed->is_finite && (task == TASK_ENDLESS || (!feed->pipe && !feed->relation));
+}
 
-static bool is_paced(const Feed *feed) {
-    return !feed->is_finite && !feed->pipe && !feed->relation;
+/* Returns whether there was anything to deliver. */
+static bool deliver(Engine *engine, Task task) {
+    if (task == TASK_CHOSEN_MERGED) return merge_deliver(engine);
+    bool has_delivered = false;
+    for (Feed *feed = engine->feeds; feed; feed = feed->next) {
+        if (!feed->has_news || !is_read(feed, task)) continue;
+        feed_deliver(feed);
+        has_delivered = true;
+    }
+    return has_delivered;
 }
 
 typedef enum { ROUND_WORKED, ROUND_WAITED, ROUND_FOUND_NO_SOURCE } RoundOutcome;
 
-/* Takes what each chosen source has waiting, and runs the steps. All are read before the clock
- * moves, so that none is taken for idle while its records wait. */
-static RoundOutcome run_round(Engine *engine, FeedChoice *chooses) {
-    RoundOutcome outcome = ROUND_FOUND_NO_SOURCE;
+/* Takes what each source has waiting, and runs the steps. All are read before the clock moves, so
+ * that none is taken for idle while its records wait. */
+static RoundOutcome run_round(Engine *engine, Task task) {
+    bool has_source = false;
     for (Feed *feed = engine->feeds; feed; feed = feed->next) {
-        feed->has_news = false;
-        if (!feed_is_live(feed) || !chooses(feed)) continue;
+        if (!is_read(feed, task)) continue;
         feed_read(feed);
-        feed->has_news = feed->read.outcome != READ_WAIT;
-        if (outcome != ROUND_WORKED)
-            outcome = feed->has_news || feed->has_ended ? ROUND_WORKED : ROUND_WAITED;
+        has_source = true;
     }
-    if (outcome == ROUND_FOUND_NO_SOURCE) return outcome;
+    if (!has_source) return ROUND_FOUND_NO_SOURCE;
     pump_clock(engine);
-    for (Feed *feed = engine->feeds; feed; feed = feed->next)
-        if (feed->has_news) feed_deliver(feed);
+    bool has_worked = deliver(engine, task);
     relieve_memory(engine);
-    if (engine->graph.finished) outcome = ROUND_WORKED; /* what is worth waiting for has changed */
+    /* When a job ends or is suspended, what is worth waiting for has changed. */
+    has_worked |= engine->graph.finished || engine->graph.has_new_fault;
     retire_finished(engine);
-    if (outcome == ROUND_WORKED) report_progress(engine);
-    return outcome;
+    if (has_worked) report_progress(engine);
+    return has_worked ? ROUND_WORKED : ROUND_WAITED;
 }
 
-/* The next reading of the clock at which a timer or a chosen source has work. */
-static int64_t next_due_us(const Engine *engine, FeedChoice *chooses) {
-    int64_t due_us = INT64_MAX;
+/* The next reading of the clock at which a timer or a source has work. */
+static int64_t next_due_us(const Engine *engine, Task task) {
+    if (engine->call.holds_timers) return INT64_MAX;
+    int64_t due_us = limits_next_deadline(engine);
     for (const Query *query = engine->first_query; query; query = query->next)
-        if (query->follows_clock) due_us = min_i64(due_us, job_next_due(&query->job));
+        if (hears_clock(query)) due_us = min_i64(due_us, job_next_due(&query->job));
     for (const Feed *feed = engine->feeds; feed; feed = feed->next)
-        if (feed_is_live(feed) && chooses(feed)) due_us = min_i64(due_us, feed->read.clock_us);
+        if (is_read(feed, task)) due_us = min_i64(due_us, feed->read.clock_us);
     return due_us;
 }
 
 /* Sleeps until there may be work. `*can_wake` is false, and it returns at once, if none can come.
  */
-static Status wait_for_work(Engine *engine, FeedChoice *chooses, bool *can_wake) {
+static Status wait_for_work(Engine *engine, Task task, bool *can_wake) {
     Buffer polled = buffer_in(&engine->memory);
     struct pollfd interruption = {engine->interruption.descriptors[0], POLLIN, 0};
     buffer_append(&polled, &interruption, sizeof interruption);
     int64_t timeout_us = INT64_MAX;
-    int64_t due_us = engine->settings.clock_is_manual ? INT64_MAX : next_due_us(engine, chooses);
+    int64_t due_us = engine->settings.clock_is_manual ? INT64_MAX : next_due_us(engine, task);
     if (due_us != INT64_MAX) timeout_us = max_i64(saturating_subtract(due_us, wall_clock_us()), 1);
     for (const Feed *feed = engine->feeds; feed; feed = feed->next) {
-        if (!feed_is_live(feed) || !chooses(feed)) continue;
+        if (!is_read(feed, task) || feed->has_news) continue;
         struct pollfd source = {feed->read.descriptor, POLLIN, 0};
         if (source.fd >= 0) buffer_append(&polled, &source, sizeof source);
         timeout_us = min_i64(timeout_us, feed->read.patience_us);
@@ -133,53 +159,22 @@ static Status wait_for_work(Engine *engine, FeedChoice *chooses, bool *can_wake)
     return status;
 }
 
-static Status pump(Engine *engine, FeedChoice *chooses) {
+static Status pump(Engine *engine, Task task) {
     bool can_wake = true;
     for (uint64_t round = 1; can_wake && !engine->call.output_was_refused; round++) {
         TRY(check_interruption(engine));
-        RoundOutcome outcome = run_round(engine, chooses);
+        RoundOutcome outcome = run_round(engine, task);
         if (outcome == ROUND_FOUND_NO_SOURCE) break;
         if ((round & (round - 1)) == 0) pump_check_restore(engine); /* ever more rarely */
         if (outcome == ROUND_WORKED) continue;
         flush_outputs(engine);
-        if (!engine->call.output_was_refused) TRY(wait_for_work(engine, chooses, &can_wake));
+        if (!engine->call.output_was_refused) TRY(wait_for_work(engine, task, &can_wake));
     }
     return STATUS_OK;
 }
 
-static bool is_running(const Engine *engine, uint64_t number) {
-    return engine->last_query && engine->last_query->number == number;
-}
-
-static Status pump_reading(Engine *engine, const Reading *reading) {
-    if (reading->feed->has_ended) { /* a stream that was closed, or a pipe that was shared */
-        if (reading->feed->source) return STATUS_OK;
-        Step step = engine_begin_step(engine, true);
-        graph_push(reading->scan, 0, &(Batch){.ends = true}, &step);
-        graph_end_step(&step);
-        retire_finished(engine);
-        return STATUS_OK;
-    }
-    if (!reading->scan->plan->is_finite) return STATUS_OK;
-    for (Feed *feed = engine->feeds; feed; feed = feed->next)
-        feed->is_chosen = feed == reading->feed;
-    return pump(engine, is_chosen);
-}
-
-Status pump_finite_sources(Query *query) {
-    Engine *engine = query->engine;
-    uint64_t number = query->number;
-    for (size_t index = 0; is_running(engine, number) && index < query->reading_count; index++) {
-        Status status = pump_reading(engine, &query->readings[index]);
-        bool is_cut_short = status != STATUS_OK || engine->call.output_was_refused;
-        if (is_cut_short && is_running(engine, number)) {
-            job_finish(&query->job, &engine->graph);
-            retire_finished(engine);
-        }
-        TRY(status);
-    }
-    return STATUS_OK;
-}
+Status pump_chosen(Engine *engine) { return pump(engine, TASK_CHOSEN); }
+Status pump_chosen_merged(Engine *engine) { return pump(engine, TASK_CHOSEN_MERGED); }
 
 static bool reads_endless_source(const Query *query) {
     for (size_t index = 0; index < query->reading_count; index++)
@@ -189,10 +184,11 @@ static bool reads_endless_source(const Query *query) {
 
 Status pump_endless_sources(Engine *engine) {
     engine->call.reads_endless_input = true;
-    Status status = pump(engine, is_endless);
+    Status status = pump(engine, TASK_ENDLESS);
     engine->call.reads_endless_input = false;
     for (Query *query = engine->first_query; query; query = query->next)
-        if (reads_endless_source(query)) job_finish(&query->job, &engine->graph);
+        if (reads_endless_source(query) && !job_is_paused(&query->job))
+            job_finish(&query->job, &engine->graph);
     retire_finished(engine);
     return status;
 }
@@ -202,7 +198,7 @@ static Status drain_generators(Engine *engine) {
     engine->call.reads_endless_input = true;
     do {
         status = check_interruption(engine);
-    } while (status == STATUS_OK && run_round(engine, is_paced) == ROUND_WORKED);
+    } while (status == STATUS_OK && run_round(engine, TASK_PACED) == ROUND_WORKED);
     engine->call.reads_endless_input = false;
     return status;
 }
@@ -211,7 +207,7 @@ Status pump_clock_to(Engine *engine, int64_t time_us) {
     TRY(drain_generators(engine));
     while (engine->clock_us < time_us) {
         engine->clock_us =
-            min_i64(max_i64(next_due_us(engine, is_paced), engine->clock_us + 1), time_us);
+            min_i64(max_i64(next_due_us(engine, TASK_PACED), engine->clock_us + 1), time_us);
         pump_clock(engine);
         retire_finished(engine);
         TRY(drain_generators(engine));

@@ -5,8 +5,9 @@
 
 #include "engine/engine.h"
 
-/* Reads, in turn, each source of the query that will end. The query may be retired meanwhile. */
-MUST_USE Status pump_finite_sources(Query *query);
+/* These read the feeds that are marked as chosen to their ends: as they come, or merged. */
+MUST_USE Status pump_chosen(Engine *engine);
+MUST_USE Status pump_chosen_merged(Engine *engine);
 
 /* Reads all endless sources for as long as some query wants one. */
 MUST_USE Status pump_endless_sources(Engine *engine);
@@ -14,11 +15,11 @@ MUST_USE Status pump_endless_sources(Engine *engine);
 /* Sets the manual clock, stopping at each instant at which a timer or a generator is due. */
 MUST_USE Status pump_clock_to(Engine *engine, int64_t time_us);
 
-/* Ends a stream. */
+/* Ends a stream, or the changes of a table. */
 void pump_close(Feed *stream);
 
-/* Tells the queries that follow the clock what it reads. */
+/* Tells the queries that follow the clock what it reads, and cancels jobs whose time is up. */
 void pump_clock(Engine *engine);
 
-/* Saves, rebuilds and restores every query, if the settings ask for that. */
+/* Saves, rebuilds and restores every query and table, if the settings ask for that. */
 void pump_check_restore(Engine *engine);

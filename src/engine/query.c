@@ -3,12 +3,11 @@
 
 #include "base/hash.h"
 #include "engine/feed.h"
+#include "engine/limits.h"
 #include "engine/output.h"
+#include "engine/sink.h"
 #include "operator/operators.h"
 #include "plan/event_time.h"
-
-/* A step recurses once for each operator on a path. */
-enum { MAX_GRAPH_DEPTH = 4096 };
 
 Status query_new(Engine *engine, Query **out) {
     Query *query = memory_zeroed(&engine->memory, 1, sizeof *query);
@@ -17,6 +16,9 @@ Status query_new(Engine *engine, Query **out) {
     job_init(&query->job, &engine->graph, hash_word(0, engine->queries_started + 1));
     query->engine = engine;
     query->arena = arena_in(&query->job.memory);
+    query->options = job_options_default();
+    query->held_input = backlog_in(&query->job.memory);
+    query->held_output = backlog_in(&query->job.memory);
     query->previous = engine->last_query;
     *(engine->last_query ? &engine->last_query->next : &engine->first_query) = query;
     engine->last_query = query;
@@ -24,117 +26,114 @@ Status query_new(Engine *engine, Query **out) {
     return STATUS_OK;
 }
 
-void query_free(Query *query) {
+void query_stop(Query *query) {
     Engine *engine = query->engine;
-    *(query->previous ? &query->previous->next : &engine->first_query) = query->next;
-    *(query->next ? &query->next->previous : &engine->last_query) = query->previous;
     engine->clock_follower_count -= query->follows_clock;
+    engine->graph.timing_requests -= query->is_analyzed;
+    limits_set(query, job_options_default());
+    backlog_release(&query->held_input);
+    backlog_release(&query->held_output);
     job_release(&query->job);
-    if (query->output && !query->output->file) {
+    if (query->output == engine->results) {
         if (query->writer) output_retire(query->output, query->writer, false);
         writer_free(query->writer);
+    } else if (query->output) {
+        output_leave(query->output);
     }
-    if (query->output) output_leave(query->output);
+    query->follows_clock = false;
+    query->is_analyzed = false;
+    query->reading_count = 0;
+    query->sink = NULL;
+    query->target_feed = NULL;
+    query->output = NULL;
     if (query->plan) feeds_sweep(engine); /* before the plan goes, which their sources may borrow */
+}
+
+void query_free(Query *query) {
+    Engine *engine = query->engine;
+    query_stop(query);
+    *(query->previous ? &query->previous->next : &engine->first_query) = query->next;
+    *(query->next ? &query->next->previous : &engine->last_query) = query->previous;
     arena_release(&query->arena);
     memory_free(&engine->memory, query, sizeof *query);
 }
 
-static Status write_rows(Operator *self, const Batch *rows, Step *step) {
-    Query *query = self->context;
-    if (!query->stream) return output_write(query->output, query->writer, rows, step->error);
-    if (query->stream->has_ended)
-        return fail(step->error, STATUS_INVALID, "cannot write to stream \"%s\", which is closed",
-                    query->stream->relation->name);
-    Batch events = {rows->count, rows->width, rows->columns, .ticks = rows->ticks};
-    operator_emit(self, &events, step);
-    return STATUS_OK;
+bool query_is_continuous(const Query *query) {
+    for (size_t index = 0; index < query->reading_count; index++)
+        if (!query->readings[index].feed->is_finite) return true;
+    return false;
 }
 
-static Status sink_push(Operator *self, uint32_t input, const Batch *rows, Step *step) {
-    (void)input;
-    if (rows->count > 0) TRY(write_rows(self, rows, step));
-    if (rows->ends) job_finish(self->job, self->graph);
-    return STATUS_OK;
+/* What the nodes above a plan mean for the reading of its sources. */
+typedef struct {
+    uint32_t probe_depth;
+    int time_column; /* one of its own that has a watermark above, or NO_COLUMN */
+} Demand;
+
+static int time_column_beneath(const Plan *plan, int column) {
+    if (plan->kind == PLAN_WATERMARK) return (int)plan->watermark.column;
+    if (plan->kind == PLAN_FILTER) return column;
+    if (plan->kind != PLAN_PROJECT || column == NO_COLUMN) return NO_COLUMN;
+    const Expr *value = plan->project.values[column];
+    return value->kind == EXPR_COLUMN ? (int)value->column : NO_COLUMN;
 }
 
-static const OperatorClass sink_class = {.size_bytes = sizeof(Operator), .push = sink_push};
+static Demand demand_on(const Plan *plan, uint32_t input, Demand above) {
+    bool is_probed = plan->kind == PLAN_JOIN && plan->join.method == JOIN_PROBE && input == RIGHT;
+    return (Demand){above.probe_depth + is_probed, time_column_beneath(plan, above.time_column)};
+}
 
-static Status connect_feed(Query *query, Operator *scan, const Relation *target) {
+static Status connect_feed(Query *query, Operator *scan, Demand demand) {
     Engine *engine = query->engine;
-    Feed *feed;
-    TRY(feed_for_scan(engine, scan->plan, target, &feed));
-    query->readings =
-        arena_extend(&query->arena, query->readings, query->reading_count, sizeof(Reading));
-    if (!query->readings) return fail_memory(&engine->error);
-    query->readings[query->reading_count++] = (Reading){scan, feed};
-    return graph_connect(feed->head, scan, 0, NULL, &engine->error);
+    const ScanPlan *plan = &scan->plan->scan;
+    Reading reading = {scan, .probe_depth = demand.probe_depth, .time_field = NO_COLUMN};
+    if (demand.time_column != NO_COLUMN)
+        reading.time_field = (int)plan->fields.columns[demand.time_column];
+    TRY(feed_for_scan(engine, scan->plan, query->target, &reading.feed));
+    TRY(graph_connect(reading.feed->head, scan, 0, NULL, &engine->error));
+    if (plan->is_live && !is_system_name(plan->relation->name)) {
+        reading.first_rows = reading.feed;
+        reading.first_rows->is_continued = true;
+        reading.feed = feed_of(engine, plan->relation);
+        TRY(graph_connect(reading.feed->head, scan, 0, NULL, &engine->error));
+    }
+
+    Reading *readings =
+        arena_extend(&query->arena, query->readings, query->reading_count, sizeof reading);
+    if (!readings) return fail_memory(&engine->error);
+    query->readings = readings;
+    readings[query->reading_count++] = reading;
+    return STATUS_OK;
 }
 
-static Status build(Query *query, const Plan *plan, const Relation *target, Operator **out) {
+static Status build(Query *query, const Plan *plan, Demand demand, Operator **out) {
     Engine *engine = query->engine;
     Operator **inputs = arena_allocate(&query->arena, plan->input_count, sizeof(Operator *));
     if (!inputs) return fail_memory(&engine->error);
     for (uint32_t input = 0; input < plan->input_count; input++)
-        TRY(build(query, plan->inputs[input], target, &inputs[input]));
+        TRY(build(query, plan->inputs[input], demand_on(plan, input, demand), &inputs[input]));
 
     OperatorSetup setup = {operator_class_for(plan), &query->job, plan, NULL};
     TRY(graph_add(&engine->graph, setup, out, &engine->error));
     Operator *junction = plan->input_count > 1 ? *out : NULL;
     for (uint32_t input = 0; input < plan->input_count; input++)
         TRY(graph_connect(inputs[input], *out, input, junction, &engine->error));
-    return plan->kind == PLAN_SCAN ? connect_feed(query, *out, target) : STATUS_OK;
+    return plan->kind == PLAN_SCAN ? connect_feed(query, *out, demand) : STATUS_OK;
 }
 
-static Status connect_stream(Query *query, Operator *sink, const Relation *stream) {
-    Error *error = &query->engine->error;
-    query->stream = feed_of_stream(query->engine, stream);
-    Operator *head = query->stream->head;
-    if (query->stream->has_ended)
-        return fail(error, STATUS_INVALID, "cannot write to stream \"%s\", which is closed",
-                    stream->name);
-    if (graph_reaches(head, sink))
-        return fail(error, STATUS_INVALID,
-                    "cannot insert into stream \"%s\" what comes from it: that is a cycle",
-                    stream->name);
-    TRY(graph_connect(sink, head, 0, head, error));
-    for (const Feed *feed = query->engine->feeds; feed; feed = feed->next)
-        if (feed->head->rank % DROPS_RANK > MAX_GRAPH_DEPTH)
-            return fail(error, STATUS_LIMIT, "chain of streams is too long (limit %d operators)",
-                        MAX_GRAPH_DEPTH);
-    return STATUS_OK;
-}
-
-static Status open_output(Query *query, Relation *target) {
+Status query_start(Query *query, const Command *command) {
     Engine *engine = query->engine;
-    if (target) {
-        TRY(output_open_file(engine, target, &query->output));
-        query->writer = query->output->file_writer;
-        return STATUS_OK;
-    }
-    query->output = engine->results;
-    WriterOptions options = {engine->settings.format, query->plan->schema,
-                             .can_retract = query->plan->is_changelog};
-    return writer_new(&query->job.memory, &options, &query->writer, &engine->error);
-}
-
-Status query_start(Query *query, const Plan *plan, Relation *target) {
-    Engine *engine = query->engine;
-    Error *error = &engine->error;
-    query->plan = plan;
+    query->plan = command->plan;
+    query->target = command->relation;
+    query->writing = command->writing;
     query->number = ++engine->queries_started;
-    query->follows_clock = plan_follows_clock(plan);
+    query->started_us = engine_now_us(engine);
+    query->follows_clock = plan_follows_clock(query->plan);
     engine->clock_follower_count += query->follows_clock;
+    query->is_analyzed = command->kind == COMMAND_ANALYZE;
+    engine->graph.timing_requests += query->is_analyzed;
 
     Operator *root;
-    Operator *sink;
-    TRY(build(query, plan, target, &root));
-    TRY(graph_add(&engine->graph, (OperatorSetup){&sink_class, &query->job, NULL, query}, &sink,
-                  error));
-    if (target && target->kind == RELATION_STREAM) {
-        TRY(graph_connect(root, sink, 0, NULL, error));
-        return connect_stream(query, sink, target);
-    }
-    TRY(open_output(query, target));
-    return graph_connect(root, sink, 0, query->output->junction, error);
+    TRY(build(query, query->plan, (Demand){.time_column = NO_COLUMN}, &root));
+    return sink_open(query, root);
 }

@@ -1,11 +1,19 @@
 /* One statement's plan, and while it runs, its job in the graph. */
 #pragma once
 
+#include "engine/backlog.h"
 #include "engine/engine.h"
+#include "plan/command.h"
+#include "plan/job_options.h"
+
+enum { NO_COLUMN = -1 };
 
 typedef struct {
     Operator *scan;
     Feed *feed;
+    Feed *first_rows;     /* of a table that is read live: those that it has to begin with */
+    uint32_t probe_depth; /* how many probe joins have it beneath their right input */
+    int time_field;       /* the source's field that is its event time, or NO_COLUMN */
 } Reading;
 
 struct Query {
@@ -17,13 +25,27 @@ struct Query {
 
     uint64_t number; /* from 1, in order of starting */
     const Plan *plan;
-    Reading *readings; /* in the order in which the query names its sources */
+    Reading *readings;
     size_t reading_count;
     bool follows_clock;
 
-    Feed *stream; /* what it inserts into, or else: */
+    Operator *sink;   /* NULL unless it is running */
+    Relation *target; /* NULL if its rows are results */
+    Writing writing;
+    bool is_analyzed;  /* its rows are discarded, and its counters are the result */
+    Feed *target_feed; /* of a stream or a table, or else: */
     Output *output;
     RowWriter *writer;
+    int64_t written_until; /* the watermark that has reached a partitioned file */
+
+    /* As a job: see jobs.h. */
+    const char *name; /* NULL unless it is one */
+    bool is_named;    /* by the user */
+    JobOptions options;
+    int64_t started_us;
+    bool fault_is_reported;
+    Backlog held_input;
+    Backlog held_output;
 
     LateRows late;
 };
@@ -31,10 +53,16 @@ struct Query {
 /* An empty query, in whose arena a statement can be planned. */
 MUST_USE Status query_new(Engine *engine, Query **out);
 
-/* Builds its operators and connects them. `target` is NULL if its rows are results. */
-MUST_USE Status query_start(Query *query, const Plan *plan, Relation *target);
+/* Builds the operators for a command that has a plan, and connects them. */
+MUST_USE Status query_start(Query *query, const Command *command);
 
-/* Takes it out of the graph, without another word. */
+/* Takes it out of the graph, without another word. Its name and failure remain. */
+void query_stop(Query *query);
 void query_free(Query *query);
 
+/* Whether it goes on after the statement that started it. */
+bool query_is_continuous(const Query *query);
+
 static inline Query *query_of(const Job *job) { return (Query *)job; }
+
+static inline Operator *query_root(const Query *query) { return query->sink->inputs->from; }

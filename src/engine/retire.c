@@ -1,32 +1,11 @@
 #include "engine/retire.h"
 
-#include <inttypes.h>
-
 #include "base/size.h"
+#include "engine/feed.h"
 #include "engine/output.h"
 #include "engine/query.h"
+#include "engine/report.h"
 #include "plan/explain.h"
-
-static void append_stats_line(const Operator *op, Buffer *out) {
-    int64_t busy_us = op->busy_ns / 1000;
-    buffer_format(out, "\n%12" PRIu64 " %12" PRIu64 " %9" PRIu64 " %10s %7" PRId64 ".%" PRId64 "  ",
-                  op->rows_in, op->plan ? op->rows_out : op->rows_in, op->rows_rejected,
-                  size_text(op->memory.peak_bytes).text, busy_us / 1000, busy_us % 1000 / 100);
-    if (op->plan)
-        describe_operator(op->plan, out);
-    else
-        buffer_append_string(out, "write");
-}
-
-static void report_stats(const Query *query) {
-    Buffer text = buffer_in(&query->engine->memory);
-    buffer_format(&text, "%12s %12s %9s %10s %9s  %s", "rows in", "rows out", "rejected",
-                  "peak state", "ms", "operator");
-    for (size_t index = 0; index < query->job.operator_count; index++)
-        append_stats_line(query->job.operators[index], &text);
-    engine_notify(query->engine, WEIR_NOTICE_STATS, buffer_string(&text));
-    buffer_release(&text);
-}
 
 static const Operator *largest_operator(const Job *job) {
     const Operator *largest = NULL;
@@ -38,15 +17,28 @@ static const Operator *largest_operator(const Job *job) {
     return largest;
 }
 
-/* The operators must be freed before there is room to describe one. */
-static void explain_memory_failure(Query *query) {
+/* What the table that it writes holds, for which a job answers too. */
+static size_t table_bytes(const Query *query) {
+    bool writes_table = query->target_feed && query->target->kind == RELATION_TABLE;
+    return writes_table ? query->target_feed->head->memory.used_bytes : 0;
+}
+
+static void blame_table(Query *query, size_t size_bytes) {
+    Error *failure = &query->job.failure;
+    error_set(failure, STATUS_MEMORY, (Span){0}, 0,
+              "memory limit of %s reached; the query writes to %s \"%s\", which holds %s",
+              size_text(query->engine->memory.limit_bytes).text, relation_noun(query->target),
+              query->target->name, size_text(size_bytes).text);
+    error_hint(failure, "Keep fewer rows there, or raise the memory limit.");
+}
+
+/* Stops the query first, since there may be no room to describe an operator until then. */
+static void blame_operator(Query *query, const Operator *largest) {
     Memory *memory = &query->engine->memory;
     Error *failure = &query->job.failure;
-    const Operator *largest = largest_operator(&query->job);
-    if (!memory->met_limit || !largest) return;
     const Plan *plan = largest->plan;
     SizeText held = size_text(largest->memory.used_bytes);
-    job_release(&query->job);
+    query_stop(query);
 
     Buffer text = buffer_in(memory);
     describe_operator(plan, &text);
@@ -57,6 +49,25 @@ static void explain_memory_failure(Query *query) {
     describe_remedy(plan, &text);
     error_hint(failure, "%s", buffer_string(&text));
     buffer_release(&text);
+}
+
+static void blame_backlog(Query *query) {
+    Error *failure = &query->job.failure;
+    error_set(failure, STATUS_MEMORY, (Span){0}, 0,
+              "memory limit of %s reached while the job was suspended and held rows back",
+              size_text(query->engine->memory.limit_bytes).text);
+    error_hint(failure, "Resume a job sooner, or raise the memory limit.");
+}
+
+static void explain_memory_failure(Query *query) {
+    const Operator *largest = largest_operator(&query->job);
+    if (!query->engine->memory.met_limit || !largest) return;
+    if (job_is_paused(&query->job))
+        blame_backlog(query);
+    else if (table_bytes(query) > largest->memory.used_bytes)
+        blame_table(query, table_bytes(query));
+    else
+        blame_operator(query, largest);
 }
 
 static void record_failure(Engine *engine, const Error *failure) {
@@ -72,36 +83,52 @@ static void record_failure(Engine *engine, const Error *failure) {
     engine_notify(engine, WEIR_NOTICE_WARNING, warning.message);
 }
 
-static void fail_writers(Engine *engine, const Output *output, const Error *error) {
-    for (Query *query = engine->first_query; query; query = query->next)
-        if (query->output == output && query->job.operator_count > 0)
-            graph_fail(query->job.operators[query->job.operator_count - 1], 0, error);
-}
-
 static void flush_output(Engine *engine, Output *output) {
     Error error;
     if (output_flush(output, &error) == STATUS_OK) return;
-    fail_writers(engine, output, &error);
-    record_failure(engine, &error);
+    for (Query *query = engine->first_query; query; query = query->next)
+        if (query->output == output) graph_fail(query->sink, 0, &error);
+    if (output == engine->results) record_failure(engine, &error);
+}
+
+static void write_last_output(Query *query) {
+    Engine *engine = query->engine;
+    Error error;
+    if (query->is_analyzed && !query->job.has_failed && report_analysis(query, &error) != STATUS_OK)
+        graph_fail(query->sink, 0, &error);
+    if (query->output == engine->results)
+        output_retire(query->output, query->writer, !query->job.has_failed);
+    if (query->output) flush_output(engine, query->output);
+    bool has_stats = query->output || query->name;
+    if (engine->settings.reports_stats && has_stats) report_stats(query);
 }
 
 static void retire(Query *query) {
     Engine *engine = query->engine;
-    if (query->output) {
-        if (!query->output->file)
-            output_retire(query->output, query->writer, !query->job.has_failed);
-        flush_output(engine, query->output);
-    }
-    if (engine->graph.measures_time && query->output) report_stats(query);
+    Error *failure = &query->job.failure;
+    write_last_output(query);
     drops_note_late(engine, &query->late);
-    if (query->job.has_failed) {
-        if (query->job.failure.status == STATUS_MEMORY) explain_memory_failure(query);
-        record_failure(engine, &query->job.failure);
+    if (query->job.has_failed && failure->status == STATUS_MEMORY) explain_memory_failure(query);
+    if (query->job.has_failed && query->is_named) {
+        engine_warn(engine, "job \"%s\" has failed: %s", query->name, failure->message);
+        query_stop(query);
+        return;
     }
+    if (query->job.has_failed) record_failure(engine, failure);
     query_free(query);
 }
 
+static void report_faults(Engine *engine) {
+    engine->graph.has_new_fault = false;
+    for (Query *query = engine->first_query; query; query = query->next) {
+        if (!query->job.has_fault || query->job.has_failed || query->fault_is_reported) continue;
+        query->fault_is_reported = true;
+        engine_warn(engine, "job \"%s\" is suspended: %s", query->name, query->job.failure.message);
+    }
+}
+
 void retire_finished(Engine *engine) {
+    if (engine->graph.has_new_fault) report_faults(engine);
     while (engine->graph.finished) {
         Job *in_order = NULL; /* the list has the last to finish first */
         for (Job *job; (job = engine->graph.finished);) {
@@ -122,16 +149,25 @@ void flush_outputs(Engine *engine) {
     retire_finished(engine);
 }
 
+static size_t weight_of(const Query *query) {
+    return query->job.memory.used_bytes + table_bytes(query);
+}
+
 void relieve_memory(Engine *engine) {
     Memory *memory = &engine->memory;
-    bool is_near_limit = memory->limit_bytes && memory->used_bytes > memory->limit_bytes / 10 * 9;
+    size_t margin_bytes = memory->limit_bytes / 10;
+    bool is_near_limit = margin_bytes && memory->used_bytes > memory->limit_bytes - margin_bytes;
     if (!is_near_limit || engine->first_query == engine->last_query) return;
-    Job *largest = &engine->first_query->job;
-    for (Query *query = engine->first_query; query; query = query->next)
-        if (query->job.memory.used_bytes > largest->memory.used_bytes) largest = &query->job;
-    if (largest->operator_count == 0) return;
+    Query *largest = NULL;
+    size_t total_bytes = 0;
+    for (Query *query = engine->first_query; query; query = query->next) {
+        if (!query->sink) continue;
+        total_bytes += weight_of(query);
+        if (!largest || weight_of(query) > weight_of(largest)) largest = query;
+    }
+    if (total_bytes < margin_bytes || !largest) return; /* what fills the memory is not theirs */
     Error error;
     (void)fail_memory(&error);
     memory->met_limit = true;
-    graph_fail(largest->operators[largest->operator_count - 1], 0, &error);
+    graph_fail(largest->sink, 0, &error);
 }

@@ -4,7 +4,7 @@
 #include "engine/engine.h"
 
 /* Retires each query that the last steps have ended or failed. The first failure becomes that of
- * the running call, and any other is a warning. */
+ * the running call. Any other is a warning, as is that of a job which the user has named. */
 void retire_finished(Engine *engine);
 
 /* Hands on all output. The queries whose output is refused fail. */

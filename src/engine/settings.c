@@ -3,6 +3,7 @@
 #include "base/size.h"
 #include "engine/engine.h"
 #include "language/language.h"
+#include "plan/job_options.h"
 #include "value/parse.h"
 
 void settings_init(Engine *engine) {
@@ -104,7 +105,18 @@ static Status set_event_time(Engine *engine, const char *value) {
 }
 
 static Status set_stats(Engine *engine, const char *value) {
-    return choose(value, "false", "true", &engine->graph.measures_time);
+    bool *reports_stats = &engine->settings.reports_stats;
+    engine->graph.timing_requests -= *reports_stats;
+    Status status = choose(value, "false", "true", reports_stats);
+    engine->graph.timing_requests += *reports_stats;
+    return status;
+}
+
+static Status set_state_ttl(Engine *engine, const char *value) {
+    int64_t ttl_us;
+    if (!parse_state_ttl(value, &ttl_us)) return wrong_value;
+    engine->settings.state_ttl_us = ttl_us;
+    return STATUS_OK;
 }
 
 static Status set_check_restore(Engine *engine, const char *value) {
@@ -125,6 +137,7 @@ static const struct {
     {"memory_limit", set_memory_limit, "a size such as 512MiB or 2GiB"},
     {"input", set_input, "NAME=PATH"},
     {"event_time", set_event_time, "the name of a column"},
+    {"state_ttl", set_state_ttl, "a length of time such as 10s or 1h, or off"},
     {"stats", set_stats, "true or false"},
     {"check_restore", set_check_restore, "true or false"},
 };

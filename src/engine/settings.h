@@ -14,6 +14,8 @@ typedef struct {
     const char *event_time;
     NamedInput *inputs;
     size_t input_count;
+    int64_t state_ttl_us;
+    bool reports_stats;
     bool checks_restore;
     Arena arena; /* for the strings above */
 } Settings;

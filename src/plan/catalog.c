@@ -33,7 +33,7 @@ Status catalog_require(const Catalog *catalog, const char *name, Relation **out,
     *out = catalog_find(catalog, name);
     if (*out) return STATUS_OK;
     Status status =
-        fail(error, STATUS_UNDEFINED_OBJECT, "stream, mapping or view \"%s\" does not exist",
+        fail(error, STATUS_UNDEFINED_OBJECT, "stream, table, mapping or view \"%s\" does not exist",
              excerpt(bytes_of(name)).text);
     Suggestion suggestion = suggestion_for(name);
     for (size_t at = 0; at < catalog->count; at++)
@@ -56,6 +56,7 @@ Status catalog_put(Catalog *catalog, Relation *relation, Error *error) {
     memmove(relations + at + 1, relations + at, (catalog->count - at) * sizeof(Relation *));
     relations[at] = relation;
     catalog->count++;
+    relation->number = ++catalog->declared_count;
     relation_retain(relation);
     return STATUS_OK;
 }

@@ -1,4 +1,4 @@
-/* The named relations. Mappings, streams and views share one set of names. */
+/* The named relations. Mappings, streams, tables and views share one set of names. */
 #pragma once
 
 #include "plan/relation.h"
@@ -8,6 +8,7 @@ typedef struct {
     Relation **relations; /* sorted by name */
     size_t count;
     size_t capacity;
+    uint64_t declared_count;
 } Catalog;
 
 static inline Catalog catalog_in(Memory *memory) { return (Catalog){.memory = memory}; }

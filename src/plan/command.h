@@ -1,5 +1,6 @@
 /* A statement, in whatever language, as the engine carries it out. It has been checked against the
- * catalog, and lives in the planner's arena. */
+ * catalog, and lives in the planner's arena. Jobs are the engine's, so their names are unchecked.
+ */
 #pragma once
 
 #include "plan/plan.h"
@@ -9,21 +10,46 @@ typedef enum {
     COMMAND_END,           /* no statement is left */
     COMMAND_NOTHING,       /* as when IF EXISTS finds nothing */
     COMMAND_QUERY,         /* plan */
-    COMMAND_INSERT,        /* plan, which has the columns of: relation */
+    COMMAND_ANALYZE,       /* plan, which is run for its counters alone */
+    COMMAND_WRITE,         /* plan, which has the columns of: relation; writing */
     COMMAND_CREATE,        /* relation */
+    COMMAND_MATERIALIZE,   /* the fields of COMMAND_WRITE, for a new relation; name */
     COMMAND_DROP,          /* relation */
+    COMMAND_CREATE_JOB,    /* the fields of COMMAND_WRITE; name, options, is_conditional */
+    COMMAND_SUSPEND_JOB,   /* name */
+    COMMAND_RESUME_JOB,    /* name, options */
+    COMMAND_RESTART_JOB,   /* name */
+    COMMAND_ANALYZE_JOB,   /* name */
+    COMMAND_DROP_JOB,      /* name, is_conditional */
     COMMAND_CLOSE_STREAM,  /* relation */
     COMMAND_ADVANCE_CLOCK, /* time_us */
     COMMAND_SET,           /* name, text */
     COMMAND_PRINT,         /* text */
 } CommandKind;
 
+/* What a row does to a table. To a stream or a file, rows are only ever added. */
+typedef enum {
+    WRITE_INSERT,  /* its key must be new */
+    WRITE_REPLACE, /* it replaces the row with its key, which a retraction deletes */
+    WRITE_UPDATE,  /* it has the table's columns twice: as they are, and as they will be */
+    WRITE_DELETE,
+} Writing;
+
+typedef struct {
+    const char *key;
+    const char *value;
+} CommandOption;
+
 typedef struct {
     CommandKind kind;
     Span span;
     const Plan *plan;
     Relation *relation;
+    Writing writing;
     const char *name;
     const char *text;
+    const CommandOption *options;
+    uint32_t option_count;
+    bool is_conditional; /* IF EXISTS or IF NOT EXISTS */
     int64_t time_us;
 } Command;

@@ -61,6 +61,11 @@ const char *relation_kind_name(RelationKind kind) {
     return "source";
 }
 
+const char *relation_noun(const Relation *relation) {
+    if (relation_is_materialized(relation)) return "materialized view";
+    return relation_kind_name(relation->kind);
+}
+
 static Status set_duration(const char *key, const char *value, int64_t *out, Error *error) {
     if (parse_duration(value, out) && *out > 0) return STATUS_OK;
     error_set(error, STATUS_INVALID, (Span){0}, 0, "option '%s' cannot be '%s'", key,

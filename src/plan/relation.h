@@ -42,6 +42,12 @@ typedef struct {
             Bytes query;
             NameList names; /* for its columns, if they were given */
         } view;
+        struct {
+            /* Those of the primary key. If it has none, the count is 0 and these are all. */
+            const uint32_t *key_columns;
+            uint32_t key_count;
+            bool is_view; /* a materialized one, which only its job writes */
+        } table;
         ValueList values;
         Series series;
         int64_t events_per_second;
@@ -49,6 +55,7 @@ typedef struct {
 
     Arena *arena; /* a named relation's own, which holds all of the above */
     uint32_t references;
+    uint64_t number; /* from 1, in order of declaration; 0 if it is not named */
 } Relation;
 
 /* A relation with an arena of its own, and one reference. */
@@ -65,6 +72,13 @@ bool relation_is_finite(const Relation *relation);
 
 /* "stream", "mapping" and so on. */
 const char *relation_kind_name(RelationKind kind);
+
+/* The same, but it tells a materialized view from a table. */
+const char *relation_noun(const Relation *relation);
+
+static inline bool relation_is_materialized(const Relation *relation) {
+    return relation->kind == RELATION_TABLE && relation->table.is_view;
+}
 
 /* Sets an option of a stream or a mapping, whose text it copies. */
 MUST_USE Status relation_set_option(Relation *relation, const char *key, const char *value,

@@ -17,11 +17,19 @@ void error_prefix_place(Error *error, const Source *source, Place place) {
         error_prefix(error, "event %" PRIu64 " of \"%s\": ", place.position, place.name);
 }
 
+/* The node that gave the row. An operator without a plan has one input. */
+static const Plan *origin_of(const Operator *self, RowView row) {
+    if (!self->plan) return self->inputs->from->plan;
+    for (uint32_t input = 0; input < self->plan->input_count; input++)
+        if (row.schema.fields == self->plan->inputs[input]->schema.fields)
+            return self->plan->inputs[input];
+    return self->plan;
+}
+
 /* A row that was held back has nothing to do with the event that released it. */
 static Place place_of(const Operator *self, RowView row, Step *step) {
-    const Plan *source =
-        row.schema.fields == self->plan->schema.fields ? self->plan : plan_input(self->plan);
-    return source->is_delayed ? (Place){0} : step_locate(step, row.rows->ticks[row.row]);
+    if (origin_of(self, row)->is_delayed) return (Place){0};
+    return step_locate(step, row.rows->ticks[row.row]);
 }
 
 Status operator_reject(Operator *self, Rejection rejection, Step *step) {
@@ -34,12 +42,18 @@ Status operator_reject(Operator *self, Rejection rejection, Step *step) {
 
 Status operator_blame(Operator *self, RowView row, Step *step) {
     if (self->is_stopped) return STATUS_INTERRUPTED;
-    if (step->skips_faults)
-        return operator_reject(
-            self, (Rejection){REJECTED_BAD_VALUE, step->error->message, .row = row}, step);
-    error_prefix_place(step->error, step->source, place_of(self, row, step));
-    graph_fail(self, tick_event(row.rows->ticks[row.row]), step->error);
-    return STATUS_INTERRUPTED;
+    if (!step->skips_faults) {
+        Error fault = *step->error;
+        uint32_t event = tick_event(row.rows->ticks[row.row]);
+        error_prefix_place(&fault, step->source, place_of(self, row, step));
+        if (!self->job->outlives_faults) {
+            graph_fail(self, event, &fault);
+            return STATUS_INTERRUPTED;
+        }
+        job_note_fault(self->job, self->graph, (Instant){step->number, event}, &fault);
+    }
+    return operator_reject(self, (Rejection){REJECTED_BAD_VALUE, step->error->message, .row = row},
+                           step);
 }
 
 /* The moves that come after row `first` - 1 and before row `last`. */

@@ -1,6 +1,6 @@
 /* Rows that an operator cannot use. A late row is always rejected: counted, and offered in
  * sys.rejected. A row at fault is rejected too if the step skips faults, and otherwise fails its
- * job, once every earlier row has gone through. */
+ * job, once every earlier row has gone through, unless the job outlives faults (graph.h). */
 #pragma once
 
 #include "runtime/operator.h"
@@ -37,9 +37,10 @@ typedef struct Rejection {
     Place place; /* the name is NULL if it has none */
 } Rejection;
 
-/* A row of the operator's first input. */
+/* A row of the operator's first input, or of a scan's own columns. */
 static inline RowView input_row(const Operator *self, const Batch *rows, uint32_t row) {
-    return (RowView){rows, row, plan_input(self->plan)->schema};
+    const Plan *plan = self->plan;
+    return (RowView){rows, row, plan->input_count > 0 ? plan_input(plan)->schema : plan->schema};
 }
 
 /* Where the event that caused `tick` came from; the name is NULL if that is not known. */

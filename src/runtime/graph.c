@@ -24,6 +24,16 @@ static Status reserve_place(Job *job, Error *error) {
     return STATUS_OK;
 }
 
+/* Chooses the watermark that will be shown for it. */
+static void watch_time(Operator *op) {
+    op->last_move.watermark = INT64_MIN;
+    for (uint32_t column = 0; op->plan && column < op->plan->schema.count; column++) {
+        op->time_column = column;
+        op->last_move.lane = op->plan->times[column].lane;
+        if (op->last_move.lane != LANE_NONE) return;
+    }
+}
+
 Status graph_add(Graph *graph, OperatorSetup setup, Operator **out, Error *error) {
     Job *job = setup.job;
     TRY(heap_reserve(&graph->pending, graph->operator_count + 1, error));
@@ -34,6 +44,7 @@ Status graph_add(Graph *graph, OperatorSetup setup, Operator **out, Error *error
     *added = (Operator){setup.class, setup.plan, setup.context,
                         graph,       job,        .memory = memory_under(owner)};
     graph->operator_count++;
+    watch_time(added);
 
     Status status = setup.class->init ? setup.class->init(added, error) : STATUS_OK;
     if (status != STATUS_OK) {
@@ -109,7 +120,7 @@ bool graph_reaches(const Operator *from, const Operator *to) {
 
 bool operator_is_wanted(const Operator *op) {
     for (const Edge *edge = op->outputs; edge; edge = edge->next_output)
-        if (!edge->to->is_stopped) return true;
+        if (!edge->to->is_stopped && !job_is_paused(edge->to->job)) return true;
     return false;
 }
 

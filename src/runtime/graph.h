@@ -28,6 +28,12 @@ struct Edge {
     Edge *previous_output;
 };
 
+/* One event of one step. */
+typedef struct {
+    uint64_t step;
+    uint32_t event;
+} Instant;
+
 /* The operators of one query, which end or fail together. */
 struct Job {
     Memory memory;
@@ -40,7 +46,14 @@ struct Job {
     Job *next_finished;
     bool has_failed;
     uint32_t failed_event; /* the step's earlier events still go through */
-    Error failure;
+    Error failure;         /* or else its fault */
+
+    /* A job that outlives a row at fault rejects it and keeps its state. The engine holds back
+     * what it gives from that event on. */
+    bool outlives_faults;
+    bool has_fault;
+    Instant fault_at;
+    bool is_suspended; /* the engine holds back its input */
 };
 
 struct Graph {
@@ -52,9 +65,10 @@ struct Graph {
     uint64_t step_count;
     uint64_t hash_seed;
     uint32_t batch_rows;
-    bool measures_time;
-    int64_t nested_ns; /* spent in the operators that the running one has called */
-    Job *finished;     /* jobs that have ended or failed, for the engine to collect */
+    uint32_t timing_requests; /* while there are any, it measures what each operator takes */
+    int64_t nested_ns;        /* spent in the operators that the running one has called */
+    Job *finished;            /* jobs that have ended or failed, for the engine to collect */
+    bool has_new_fault;
 
     Status (*reject)(void *context, const Rejection *rejection, Step *step);
     void *context;
@@ -81,7 +95,7 @@ MUST_USE Status graph_connect(Operator *from, Operator *to, uint32_t input, Oper
 void graph_raise_rank(Operator *op, uint32_t rank);
 bool graph_reaches(const Operator *from, const Operator *to);
 
-/* Whether anything downstream still wants what `op` gives. */
+/* Whether some job wants what the shared `op` gives, and can take it now. */
 bool operator_is_wanted(const Operator *op);
 
 Step graph_begin_step(Graph *graph, int64_t now_us, Error *error);
@@ -100,9 +114,17 @@ void job_release(Job *job);
 /* Puts the job on the graph's list of those that are finished. */
 void job_finish(Job *job, Graph *graph);
 
+/* Notes a fault that the job outlives, unless it has an earlier one. */
+void job_note_fault(Job *job, Graph *graph, Instant instant, const Error *error);
+
+static inline bool job_is_paused(const Job *job) { return job->is_suspended || job->has_fault; }
+
 /* The least reading of the clock at which the job has work. */
 int64_t job_next_due(const Job *job);
 
-/* Saves each operator, builds it anew and restores it. The job fails unless it then saves the
- * same. */
-void job_check_restore(Job *job, Step *step);
+/* Saves an operator, builds it anew and restores it. Fails unless it then saves the same, and may
+ * leave it fit only to be released. */
+MUST_USE Status operator_reload(Operator *op, Step *step);
+
+/* The same for each operator of a job, which fails if one does. */
+void job_reload(Job *job, Step *step);

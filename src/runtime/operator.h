@@ -25,6 +25,7 @@ typedef struct {
     uint32_t batch_rows;  /* how many rows to emit at a time */
     const Source *source; /* of the step's events; NULL if it carries only the clock or an end */
     bool skips_faults;    /* a row at fault is rejected, instead of failing its job */
+    bool carries_clock;   /* its scans are told the time, at tick 0 */
     bool is_branched;     /* its events have taken more than one path, which may meet again */
 } Step;
 
@@ -63,6 +64,9 @@ struct Operator {
     uint64_t rows_rejected;
     uint64_t keys_expired;
     int64_t busy_ns;
+    uint32_t time_column; /* the first of its own that follows a watermark, if there is one */
+    Move last_move;       /* that it has emitted in that column's lane, or else in LANE_NONE */
+    bool has_ended;
 
     /* The runtime's own. */
     Edge *outputs;
@@ -74,6 +78,10 @@ struct Operator {
     bool is_pending;
     bool awaits_end_of_step;
 };
+
+static inline uint64_t operator_count_held(const Operator *op) {
+    return op->class->count_held ? op->class->count_held(op) : 0;
+}
 
 /* Hands a batch on. A failure downstream is not the caller's: it stops this operator, and then
  * emitting does nothing. */

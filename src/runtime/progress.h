@@ -6,6 +6,13 @@
 #include "base/serial.h"
 #include "value/batch.h"
 
+/* The batch's last move in one lane, or NULL. */
+static inline const Move *last_move_in(const Batch *rows, Lane lane) {
+    for (uint32_t index = rows->move_count; index > 0; index--)
+        if (rows->moves[index - 1].lane == lane) return &rows->moves[index - 1];
+    return NULL;
+}
+
 typedef struct {
     int64_t watermarks[LANE_COUNT];
     bool is_idle[LANE_COUNT];

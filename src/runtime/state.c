@@ -48,11 +48,11 @@ static Status restore(Operator *op, const SavedState *state, Step *step) {
     return STATUS_OK;
 }
 
-static Status check_restore(Operator *op, Step *step) {
+Status operator_reload(Operator *op, Step *step) {
     SavedState before;
     SavedState after;
-    state_init(&before, &op->job->memory);
-    state_init(&after, &op->job->memory);
+    state_init(&before, op->memory.parent);
+    state_init(&after, op->memory.parent);
     Status status = save(op, &before, step);
     if (status == STATUS_OK) status = restore(op, &before, step);
     if (status == STATUS_OK) status = save(op, &after, step);
@@ -63,10 +63,10 @@ static Status check_restore(Operator *op, Step *step) {
     return status;
 }
 
-void job_check_restore(Job *job, Step *step) {
+void job_reload(Job *job, Step *step) {
     for (size_t index = 0; index < job->operator_count && !job->has_failed; index++) {
         Operator *op = job->operators[index];
-        if (op->class->save && !op->is_stopped && check_restore(op, step) != STATUS_OK)
+        if (op->class->save && !op->is_stopped && operator_reload(op, step) != STATUS_OK)
             graph_fail(op, 0, step->error);
     }
 }

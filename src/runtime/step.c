@@ -1,6 +1,7 @@
 /* Running a step: calling operators, counting what they do, and containing their failures. */
 #include "base/clock.h"
 #include "runtime/junction.h"
+#include "runtime/progress.h"
 
 /* What the runtime notes before it calls an operator. */
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
 static Call begin_call(Step *step) {
     Graph *graph = step->graph;
     Call call = {.scratch = arena_mark(step->scratch)};
-    if (UNLIKELY(graph->measures_time)) {
+    if (UNLIKELY(graph->timing_requests > 0)) {
         call.start_ns = steady_clock_ns();
         call.outer_nested_ns = graph->nested_ns;
         graph->nested_ns = 0;
@@ -24,7 +25,7 @@ static void end_call(Operator *op, const Call *call, Status status, Step *step) 
     Graph *graph = step->graph;
     if (UNLIKELY(status != STATUS_OK) && !op->is_stopped) graph_fail(op, 0, step->error);
     arena_rewind(step->scratch, call->scratch);
-    if (UNLIKELY(graph->measures_time)) {
+    if (UNLIKELY(graph->timing_requests > 0)) {
         int64_t elapsed_ns = steady_clock_ns() - call->start_ns;
         op->busy_ns += elapsed_ns - graph->nested_ns;
         graph->nested_ns = call->outer_nested_ns + elapsed_ns;
@@ -38,9 +39,17 @@ void graph_push(Operator *op, uint32_t input, const Batch *rows, Step *step) {
     end_call(op, &call, op->class->push(op, input, rows, step), step);
 }
 
+static void note_progress(Operator *self, const Batch *rows) {
+    self->has_ended |= rows->ends;
+    if (self->last_move.lane == LANE_NONE) return;
+    const Move *move = last_move_in(rows, self->last_move.lane);
+    if (move) self->last_move = *move;
+}
+
 void operator_emit(Operator *self, const Batch *rows, Step *step) {
     if (self->is_stopped || (rows->count == 0 && rows->move_count == 0 && !rows->ends)) return;
     self->rows_out += rows->count;
+    note_progress(self, rows);
     if (self->outputs != self->last_output) step->is_branched = true;
     for (Edge *edge = self->outputs; edge; edge = edge->next_output) {
         if (!edge->junction || !step->is_branched)
@@ -70,6 +79,15 @@ void graph_fail(Operator *op, uint32_t event, const Error *error) {
     job->failed_event = event;
     job->failure = *error;
     job_finish(job, op->graph);
+}
+
+void job_note_fault(Job *job, Graph *graph, Instant instant, const Error *error) {
+    bool is_earlier = instant.step == job->fault_at.step && instant.event < job->fault_at.event;
+    if (job->has_fault && !is_earlier) return;
+    job->has_fault = true;
+    job->fault_at = instant;
+    if (!job->has_failed) job->failure = *error;
+    graph->has_new_fault = true;
 }
 
 void graph_schedule(Operator *op) {

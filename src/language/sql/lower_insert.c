@@ -1,5 +1,5 @@
 /* INSERT and SINK: a query whose columns are converted to those of its target. */
-#include "language/sql/lower.h"
+#include "language/sql/lower_command.h"
 
 /* For each column of the target, which of the given values goes there, or -1. */
 typedef struct {
@@ -7,13 +7,16 @@ typedef struct {
     uint32_t value_count;
 } Placement;
 
-static Status fail_unknown_column(const Relation *target, const Name *name, Error *error) {
+Status find_column(const Relation *relation, const Name *name, uint32_t *column, Error *error) {
+    int found = schema_find(relation->schema, name->text);
+    *column = (uint32_t)found;
+    if (found >= 0) return STATUS_OK;
     Status status = fail_at(error, name->span, STATUS_UNDEFINED_COLUMN,
                             "column \"%s\" does not exist in %s \"%s\"", name->text,
-                            relation_kind_name(target->kind), target->name);
+                            relation_noun(relation), relation->name);
     Suggestion suggestion = suggestion_for(name->text);
-    for (uint32_t column = 0; column < target->schema.count; column++)
-        suggestion_offer(&suggestion, target->schema.fields[column].name);
+    for (uint32_t index = 0; index < relation->schema.count; index++)
+        suggestion_offer(&suggestion, relation->schema.fields[index].name);
     return suggestion_hint(&suggestion, error, status);
 }
 
@@ -27,8 +30,8 @@ static Status place_columns(Planner *planner, const Relation *target, NameList l
         out->sources[column] = listed.count ? -1 : (int)column;
     for (uint32_t index = 0; index < listed.count; index++) {
         const Name *name = &listed.items[index];
-        int column = schema_find(target->schema, name->text);
-        if (column < 0) return fail_unknown_column(target, name, planner->error);
+        uint32_t column;
+        TRY(find_column(target, name, &column, planner->error));
         if (out->sources[column] >= 0)
             return fail_at(planner->error, name->span, STATUS_DUPLICATE,
                            "column \"%s\" is listed twice", name->text);
@@ -54,6 +57,16 @@ static Status convert(Planner *planner, const Expr *value, const Field *column, 
                               reads_text ? CAST_EXPLICIT : CAST_ASSIGN, out);
     if (status != STATUS_OK) error_prefix(planner->error, "column \"%s\": ", column->name);
     return status;
+}
+
+Status convert_selected(Planner *planner, const Plan *plan, uint32_t source, const Field *column,
+                        const Expr **out) {
+    const Expr *value;
+    TRY(plan_column(planner, plan, source, &value));
+    /* A literal that was selected converts as one that was listed. */
+    if (plan->kind == PLAN_PROJECT && plan->project.values[source]->kind == EXPR_CONSTANT)
+        value = plan->project.values[source];
+    return convert(planner, value, column, out);
 }
 
 /* Each cell is converted by itself, so that a string in any row can stand for a time. */
@@ -84,24 +97,20 @@ static Status lower_inserted_values(Planner *planner, const SqlQuery *query, con
 static Status lower_inserted_query(Planner *planner, const SqlQuery *query, const Relation *target,
                                    const Placement *placement, const Plan **out) {
     const Plan *plan;
-    const Expr **given;
     TRY(lower_output(planner, query, &plan));
     TRY(check_count(placement, plan->schema.count, query->span, planner->error));
-    TRY(require_events(planner, plan, "INSERT into a stream or a file"));
-    TRY(plan_columns(planner, plan, 0, &given));
     Schema schema = target->schema;
     const Expr **values = arena_allocate(planner->arena, schema.count, sizeof(Expr *));
     const char **names = arena_allocate(planner->arena, schema.count, sizeof(char *));
     if (!values || !names) return fail_memory(planner->error);
     for (uint32_t column = 0; column < schema.count; column++) {
         int source = placement->sources[column];
-        const Expr *value = source < 0 ? NULL : given[source];
-        /* A literal that was selected converts as one that was listed. */
-        if (value && plan->kind == PLAN_PROJECT &&
-            plan->project.values[source]->kind == EXPR_CONSTANT)
-            value = plan->project.values[source];
-        TRY(convert(planner, value, &schema.fields[column], &values[column]));
-        names[column] = schema.fields[column].name;
+        const Field *field = &schema.fields[column];
+        if (source < 0)
+            TRY(convert(planner, NULL, field, &values[column]));
+        else
+            TRY(convert_selected(planner, plan, (uint32_t)source, field, &values[column]));
+        names[column] = field->name;
     }
     return plan_project(planner, plan, values, names, schema.count, out);
 }
@@ -111,22 +120,37 @@ static bool is_plain_values(const SqlQuery *query) {
            query->offset == 0 && query->emit == SQL_EMIT_UNSTATED;
 }
 
-Status lower_insert(Planner *planner, const SqlInsert *insert, Command *out) {
+Status find_target(Planner *planner, const Name *name, Relation **out) {
     Error *error = planner->error;
-    const Name *name = &insert->target;
-    Relation *target;
-    TRY(error_locate(error, name->span,
-                     catalog_require(planner->catalog, name->text, &target, error)));
-    if (target->kind == RELATION_VIEW || is_system_name(target->name))
+    TRY(error_locate(error, name->span, catalog_require(planner->catalog, name->text, out, error)));
+    Relation *target = *out;
+    if (target->kind == RELATION_VIEW || relation_is_materialized(target) ||
+        is_system_name(target->name))
         return fail_at(error, name->span, STATUS_INVALID, "cannot write to %s \"%s\"",
-                       relation_kind_name(target->kind), target->name);
-    TRY(relation_pin(target, planner->arena, error));
+                       relation_noun(target), target->name);
+    return relation_pin(target, planner->arena, error);
+}
 
+static Status check_changelog(Planner *planner, const Command *command) {
+    if (command->relation->kind != RELATION_TABLE)
+        return require_events(planner, command->plan, "INSERT into a stream or a file");
+    if (command->writing == WRITE_REPLACE) return STATUS_OK;
+    Status status = require_events(planner, command->plan, "INSERT");
+    if (status != STATUS_OK)
+        error_hint(planner->error, "Write SINK INTO, with which a retraction deletes its row.");
+    return status;
+}
+
+Status lower_insert(Planner *planner, const SqlInsert *insert, Command *out) {
+    Relation *target;
     Placement placement;
+    TRY(find_target(planner, &insert->target, &target));
     TRY(place_columns(planner, target, insert->columns, &placement));
-    out->kind = COMMAND_INSERT;
+    out->kind = COMMAND_WRITE;
     out->relation = target;
+    out->writing = insert->replaces ? WRITE_REPLACE : WRITE_INSERT;
     if (is_plain_values(insert->query))
         return lower_inserted_values(planner, insert->query, target, &placement, &out->plan);
-    return lower_inserted_query(planner, insert->query, target, &placement, &out->plan);
+    TRY(lower_inserted_query(planner, insert->query, target, &placement, &out->plan));
+    return check_changelog(planner, out);
 }

@@ -1,21 +1,15 @@
 /* Turns each kind of statement into its command. */
-#include "language/sql/lower.h"
+#include "language/sql/lower_command.h"
 #include "plan/explain.h"
 #include "plan/prune.h"
 
-static Status lower_work(Planner *planner, const SqlStatement *statement, Command *out) {
-    out->kind = COMMAND_QUERY;
-    if (statement->query) return lower_output(planner, statement->query, &out->plan);
-    return lower_insert(planner, &statement->insert, out);
-}
-
-static Status lower_explain(Planner *planner, const SqlStatement *statement, Command *out) {
-    if (statement->analyze)
-        return fail(planner->error, STATUS_UNSUPPORTED, "EXPLAIN ANALYZE is not supported");
-    TRY(lower_work(planner, statement, out));
-    TRY(plan_prune(planner, out->plan, &out->plan));
-    out->kind = COMMAND_QUERY;
-    return plan_explain(planner, out->plan, &out->plan);
+/* Turns a command that has a plan into the one that explains it. */
+static Status explain(Planner *planner, bool analyzes, Command *command) {
+    command->relation = NULL;
+    command->kind = analyzes ? COMMAND_ANALYZE : COMMAND_QUERY;
+    if (analyzes) return STATUS_OK;
+    TRY(plan_explain(planner, command->plan, &command->plan));
+    return plan_prune(planner, command->plan, &command->plan);
 }
 
 /* The time is milliseconds since the epoch, or a timestamp. */
@@ -36,33 +30,45 @@ static Status lower_advance_clock(Planner *planner, const Tree *tree, Command *o
 }
 
 static Status lower_unpruned(Planner *planner, const SqlStatement *statement, Command *out) {
-    Error *error = planner->error;
-    out->name = statement->name.text;
-    out->text = statement->text.text;
+    bool is_of_jobs = statement->object == SQL_OBJECT_JOB;
     switch (statement->kind) {
-    case SQL_END: out->kind = COMMAND_END; return STATUS_OK;
-    case SQL_SET: out->kind = COMMAND_SET; return STATUS_OK;
-    case SQL_PRINT: out->kind = COMMAND_PRINT; return STATUS_OK;
+    case SQL_END: out->kind = COMMAND_END; break;
+    case SQL_SET: out->kind = COMMAND_SET; break;
+    case SQL_PRINT: out->kind = COMMAND_PRINT; break;
+    case SQL_ANALYZE_JOB: out->kind = COMMAND_ANALYZE_JOB; break;
     case SQL_QUERY:
-    case SQL_INSERT: return lower_work(planner, statement, out);
+        out->kind = COMMAND_QUERY;
+        return lower_output(planner, statement->query, &out->plan);
+    case SQL_INSERT: return lower_insert(planner, &statement->insert, out);
+    case SQL_UPDATE:
+    case SQL_DELETE: return lower_change(planner, statement, out);
     case SQL_CREATE_MAPPING:
     case SQL_CREATE_STREAM:
+    case SQL_CREATE_TABLE:
     case SQL_CREATE_VIEW: return lower_create(planner, statement, out);
-    case SQL_DROP: return lower_drop(planner, statement, out);
-    case SQL_SHOW: return lower_show(planner, statement, out);
-    case SQL_EXPLAIN: return lower_explain(planner, statement, out);
+    case SQL_CREATE_JOB: return lower_create_job(planner, statement, out);
+    case SQL_ALTER_JOB: return lower_alter_job(planner, statement, out);
+    case SQL_DROP:
+        if (!is_of_jobs) return lower_drop(planner, statement, out);
+        out->kind = COMMAND_DROP_JOB;
+        break;
+    case SQL_SHOW:
+        return is_of_jobs ? lower_show_jobs(planner, out) : lower_show(planner, statement, out);
     case SQL_ADVANCE_CLOCK: return lower_advance_clock(planner, statement->value, out);
     case SQL_CLOSE_STREAM:
         out->kind = COMMAND_CLOSE_STREAM;
         return find_relation_of_kind(planner, &statement->name, RELATION_STREAM, &out->relation);
-    case SQL_CREATE_TABLE: return fail(error, STATUS_UNSUPPORTED, "CREATE TABLE is not supported");
-    case SQL_UPDATE: return fail(error, STATUS_UNSUPPORTED, "UPDATE is not supported");
-    case SQL_DELETE: return fail(error, STATUS_UNSUPPORTED, "DELETE is not supported");
-    default: return fail(error, STATUS_UNSUPPORTED, "JOB is not supported");
     }
+    return STATUS_OK;
 }
 
 Status lower_statement(Planner *planner, const SqlStatement *statement, Command *out) {
+    out->name = statement->name.text;
+    out->text = statement->text.text;
+    out->is_conditional = statement->if_exists || statement->if_not_exists;
     TRY(lower_unpruned(planner, statement, out));
-    return out->plan ? plan_prune(planner, out->plan, &out->plan) : STATUS_OK;
+    if (!out->plan) return STATUS_OK;
+    TRY(plan_prune(planner, out->plan, &out->plan));
+    if (out->kind == COMMAND_MATERIALIZE) TRY(require_tables_followed(out->plan, planner->error));
+    return statement->is_explained ? explain(planner, statement->analyze, out) : STATUS_OK;
 }

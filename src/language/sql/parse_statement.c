@@ -103,13 +103,6 @@ static bool at_insert(Parser *parser) {
     return parser_offers(parser, "INSERT") || parser_offers(parser, "SINK");
 }
 
-static Status read_explain(Parser *parser, SqlStatement *out) {
-    out->analyze = parser_accept(parser, "ANALYZE");
-    parser_accept(parser, "PLAN FOR");
-    if (at_insert(parser)) return sql_read_insert(parser, &out->insert);
-    return sql_read_query(parser, &out->query);
-}
-
 static Status read_close(Parser *parser, SqlStatement *out) {
     TRY(parser_expect(parser, "STREAM"));
     return parse_dotted_name(parser, "a stream", &out->name);
@@ -165,13 +158,12 @@ static const struct {
     {"DROP", SQL_DROP, read_drop},
     {"SHOW", SQL_SHOW, read_show},
     {"ALTER", SQL_ALTER_JOB, read_alter},
-    {"EXPLAIN", SQL_EXPLAIN, read_explain},
     {"CLOSE", SQL_CLOSE_STREAM, read_close},
     {"ADVANCE", SQL_ADVANCE_CLOCK, read_advance},
     {"SET", SQL_SET, read_set},
 };
 
-static Status read_statement(Parser *parser, SqlStatement *out) {
+static Status read_plain_statement(Parser *parser, SqlStatement *out) {
     if (parser_offers(parser, "SELECT") || parser_offers(parser, "WITH") ||
         parser_offers(parser, "VALUES") || parser_at(parser, "(")) {
         out->kind = SQL_QUERY;
@@ -187,6 +179,34 @@ static Status read_statement(Parser *parser, SqlStatement *out) {
         return STATEMENTS[i].read(parser, out);
     }
     return parser_unexpected(parser, "a statement");
+}
+
+static bool runs_query(const SqlStatement *statement) {
+    switch (statement->kind) {
+    case SQL_QUERY:
+    case SQL_INSERT:
+    case SQL_UPDATE:
+    case SQL_DELETE:
+    case SQL_CREATE_JOB: return true;
+    case SQL_CREATE_VIEW: return statement->object == SQL_OBJECT_MATERIALIZED_VIEW;
+    default: return false;
+    }
+}
+
+static Status read_statement(Parser *parser, SqlStatement *out) {
+    if (!parser_accept(parser, "EXPLAIN")) return read_plain_statement(parser, out);
+    out->analyze = parser_accept(parser, "ANALYZE");
+    if (out->analyze && parser_accept(parser, "JOB")) {
+        out->kind = SQL_ANALYZE_JOB;
+        return parse_dotted_name(parser, "a job", &out->name);
+    }
+    parser_accept(parser, "PLAN FOR");
+    size_t start = parser->token.offset;
+    out->is_explained = true;
+    TRY(read_plain_statement(parser, out));
+    if (runs_query(out)) return STATUS_OK;
+    return fail_at(parser->error, parser_span_from(parser, start), STATUS_SYNTAX,
+                   "cannot EXPLAIN a statement that runs no query");
 }
 
 static Status expect_end(Parser *parser) {

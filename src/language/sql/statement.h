@@ -195,7 +195,7 @@ typedef enum {
     SQL_ALTER_JOB,      /* name, action, options */
     SQL_DROP,           /* object, name, if_exists */
     SQL_SHOW,           /* object */
-    SQL_EXPLAIN,        /* analyze, and query or else insert */
+    SQL_ANALYZE_JOB,    /* name */
     SQL_CLOSE_STREAM,   /* name */
     SQL_ADVANCE_CLOCK,  /* value: milliseconds or a time, as a constant expression */
     SQL_SET,            /* name, text */
@@ -210,6 +210,7 @@ typedef struct {
     bool or_replace; /* these two are for any CREATE, and never both */
     bool if_not_exists;
     bool if_exists;
+    bool is_explained; /* EXPLAIN came before it, and perhaps: */
     bool analyze;
 
     const SqlQuery *query;

@@ -11,6 +11,7 @@ typedef struct {
     bool refuses_output;
     size_t allocations_left; /* the one after them fails */
     bool has_refused;
+    bool has_lost_job;
     size_t held_bytes;
 } Host;
 
@@ -21,6 +22,13 @@ static int take_output(void *context, const char *bytes, size_t length) {
     host->length += length;
     host->output[host->length] = '\0';
     return 0;
+}
+
+/* A job's failure is a warning, so a later statement that needs the job may be the first to fail.
+ */
+static void note_warning(void *context, weir_notice_kind kind, const char *text) {
+    (void)kind;
+    ((Host *)context)->has_lost_job |= strstr(text, "has failed: out of memory") != NULL;
 }
 
 static void *allocate(void *context, void *block, size_t old_size, size_t new_size) {
@@ -40,6 +48,7 @@ static weir_engine *open_engine(Host *host, size_t allocations) {
     weir_engine *engine;
     if (weir_open_with_allocator(&engine, allocate, host) != WEIR_OK) return NULL;
     weir_on_output(engine, take_output, host);
+    weir_on_notice(engine, note_warning, host);
     return engine;
 }
 
@@ -101,7 +110,56 @@ static void refused_output_stops_the_query(void **state) {
     weir_close(engine);
 }
 
-static const char whole_job[] =
+static void a_failed_job_fails_the_script_at_its_end(void **state) {
+    (void)state;
+    Host host;
+    weir_engine *engine = open_engine(&host, SIZE_MAX);
+    assert_int_equal(run(engine, "CREATE STREAM s (n INT); CREATE TABLE t (n BIGINT);"
+                                 "CREATE JOB j AS INSERT INTO t SELECT 6 / n FROM s;"
+                                 "INSERT INTO s VALUES (0)"),
+                     WEIR_OK);
+    assert_int_equal(weir_finish(engine), WEIR_ERROR);
+    assert_non_null(strstr(weir_error_message(engine), "job \"j\" has failed: event 1 of \"s\""));
+    assert_int_equal(run(engine, "DROP JOB j"), WEIR_OK);
+    assert_int_equal(weir_finish(engine), WEIR_OK);
+    weir_close(engine);
+}
+
+static void the_memory_limit_fails_the_largest_job_alone(void **state) {
+    (void)state;
+    Host host;
+    weir_engine *engine = open_engine(&host, SIZE_MAX);
+    assert_int_equal(weir_set(engine, "memory_limit", "8MiB"), WEIR_OK);
+    assert_int_equal(run(engine, "CREATE STREAM s (n INT); CREATE STREAM firsts (n INT);"
+                                 "CREATE MATERIALIZED VIEW small AS SELECT COUNT(*) AS c FROM s;"
+                                 "CREATE JOB large AS INSERT INTO firsts SELECT DISTINCT n FROM s;"
+                                 "INSERT INTO s SELECT v FROM generate_series(1, 400000);"
+                                 "SELECT c FROM small"),
+                     WEIR_OK);
+    assert_string_equal(host.output, "c\n400000\n");
+    assert_int_equal(weir_finish(engine), WEIR_NO_MEMORY);
+    assert_non_null(strstr(weir_error_message(engine), "job \"large\" has failed: memory limit"));
+    assert_non_null(strstr(weir_error_message(engine), "distinct n"));
+    weir_close(engine);
+}
+
+/* Its times and sizes vary, so no script can expect its rows. */
+static void analysis_gives_counters_in_place_of_rows(void **state) {
+    (void)state;
+    Host host;
+    weir_engine *engine = open_engine(&host, SIZE_MAX);
+    assert_int_equal(run(engine, "CREATE STREAM s (n INT);"
+                                 "EXPLAIN ANALYZE SELECT n FROM s WHERE n > 1;"
+                                 "INSERT INTO s VALUES (1), (2), (3)"),
+                     WEIR_OK);
+    assert_string_equal(host.output, "");
+    assert_int_equal(weir_finish(engine), WEIR_OK);
+    assert_ptr_equal(strstr(host.output, "operator,rows_in,rows_out,"), host.output);
+    assert_non_null(strstr(host.output, "filter n > 1,3,2,"));
+    weir_close(engine);
+}
+
+static const char script_of_queries[] =
     "SET check_restore = 'true'; SET on_error = 'skip';"
     "CREATE STREAM s (k VARCHAR, n INT, t BIGINT, WATERMARK FOR t AS t - 2);"
     "CREATE STREAM totals (t BIGINT, total BIGINT);"
@@ -120,30 +178,51 @@ static const char whole_job[] =
     "SELECT v % 2, AVG(v) FROM generate_series(1, 5) GROUP BY 1 ORDER BY 2;"
     "EXPLAIN SELECT * FROM both_ways;";
 
-static weir_status run_whole_job(weir_engine *engine) {
-    weir_status status = run(engine, whole_job);
+static const char script_of_jobs[] =
+    "SET check_restore = 'true';"
+    "CREATE STREAM s (k VARCHAR, n INT);"
+    "CREATE TABLE t (k VARCHAR PRIMARY KEY, n BIGINT);"
+    "INSERT INTO t VALUES ('a key that is too long to be inline', 1), ('b', 2);"
+    "SELECT * FROM t EMIT CHANGES;"
+    "CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) AS c FROM t;"
+    "CREATE JOB j OPTIONS ('timeoutMillis' = '9999999') AS SINK INTO t SELECT k, 6 / n FROM s;"
+    "INSERT INTO s VALUES ('c', 0), ('b', 3);"
+    "ALTER JOB j SUSPEND;"
+    "INSERT INTO s VALUES ('d', 1);"
+    "ALTER JOB j RESTART;"
+    "UPDATE t SET n = n + 1; DELETE FROM t WHERE k = 'b';"
+    "SELECT * FROM v; SHOW JOBS;"
+    "SELECT COUNT(*) FROM sys.operators UNION ALL SELECT COUNT(*) FROM sys.sources;";
+
+static weir_status run_to_end(weir_engine *engine, const char *script) {
+    weir_status status = run(engine, script);
     return status == WEIR_OK ? weir_finish(engine) : status;
 }
 
-static void any_allocation_may_fail(void **state) {
-    (void)state;
+static void fail_each_allocation(const char *script) {
     Host unbroken;
     weir_engine *engine = open_engine(&unbroken, SIZE_MAX);
-    assert_int_equal(run_whole_job(engine), WEIR_OK);
+    assert_int_equal(run_to_end(engine, script), WEIR_OK);
     weir_close(engine);
 
     Host host = {.has_refused = true};
     for (size_t allocations = 0; host.has_refused; allocations++) {
         engine = open_engine(&host, allocations);
-        weir_status status = engine ? run_whole_job(engine) : WEIR_NO_MEMORY;
+        weir_status status = engine ? run_to_end(engine, script) : WEIR_NO_MEMORY;
         if (status == WEIR_OK)
             assert_string_equal(host.output, unbroken.output);
-        else if (status != WEIR_NO_MEMORY)
+        else if (status != WEIR_NO_MEMORY && !host.has_lost_job)
             fail_msg("allocation %zu: %s", allocations, weir_error_message(engine));
         if (engine && host.has_refused) assert_int_equal(run(engine, "SELECT 1"), WEIR_OK);
         weir_close(engine);
         assert_int_equal(host.held_bytes, 0);
     }
+}
+
+static void any_allocation_may_fail(void **state) {
+    (void)state;
+    fail_each_allocation(script_of_queries);
+    fail_each_allocation(script_of_jobs);
 }
 
 int main(void) {
@@ -152,6 +231,9 @@ int main(void) {
         cmocka_unit_test(a_failed_query_leaves_the_others_running),
         cmocka_unit_test(an_interruption_stops_one_call),
         cmocka_unit_test(refused_output_stops_the_query),
+        cmocka_unit_test(a_failed_job_fails_the_script_at_its_end),
+        cmocka_unit_test(the_memory_limit_fails_the_largest_job_alone),
+        cmocka_unit_test(analysis_gives_counters_in_place_of_rows),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,27 @@
+/* What a paused job holds back: batches, each with the operator and the step that it belongs to.
+ * They keep their ticks, so paths meet in a replay just as they would have. */
+#pragma once
+
+#include "runtime/operator.h"
+
+typedef struct weir_engine Engine;
+typedef struct Shelf Shelf;
+
+typedef struct {
+    Shelf *shelves; /* one for each operator, with all its batches end to end */
+    Buffer parts;   /* where each batch ends, in order of arrival */
+} Backlog;
+
+static inline Backlog backlog_in(Memory *memory) { return (Backlog){.parts = buffer_in(memory)}; }
+void backlog_release(Backlog *backlog);
+
+/* Copies a decoded batch, at the cost of `op`. */
+MUST_USE Status backlog_hold(Backlog *backlog, Operator *op, const Batch *rows, Step *step);
+
+/* The rows held for one operator, or for all if `op` is NULL. */
+uint64_t backlog_count(const Backlog *backlog, const Operator *op);
+
+typedef void Replay(Operator *op, const Batch *rows, Step *step);
+
+/* Empties it, giving each batch to `replay`, which may hold it again. */
+void backlog_replay(Backlog *backlog, Engine *engine, Replay *replay);

@@ -1,0 +1,107 @@
+#include "engine/delivery.h"
+
+#include "engine/limits.h"
+#include "runtime/fault.h"
+
+bool feed_is_live(const Feed *feed) {
+    return feed->source && !feed->has_ended && operator_is_wanted(feed->head);
+}
+
+/* Makes the lists of numbers and ticks, which every step shares, long enough for `count`. */
+static Status number_records(Feed *feed, uint32_t count, Error *error) {
+    if (count <= feed->numbered_count) return STATUS_OK;
+    count = max_u32(count, 2 * feed->numbered_count);
+    uint32_t *numbers = arena_allocate(&feed->arena, count, sizeof *numbers);
+    Tick *ticks = arena_allocate(&feed->arena, count, sizeof *ticks);
+    if (!numbers || !ticks) return fail_memory(error);
+    for (uint32_t record = 0; record < count; record++) {
+        numbers[record] = record;
+        ticks[record] = tick_of_event(record);
+    }
+    feed->record_numbers = numbers;
+    feed->record_ticks = ticks;
+    feed->numbered_count = count;
+    return STATUS_OK;
+}
+
+void feed_fail(Feed *feed) {
+    graph_fail(feed->head, 0, &feed->fault);
+    feed->has_ended = true;
+    feed->has_news = false;
+    feed->read.outcome = READ_WAIT;
+}
+
+void feed_read(Feed *feed) {
+    if (feed->has_news) return;
+    Engine *engine = feed->engine;
+    Source *source = feed->source;
+    ReadResult *read = &feed->read;
+    Status status = source->class->read(source, engine->graph.batch_rows, engine_now_us(engine),
+                                        read, &feed->fault);
+    if (status == STATUS_OK && read->outcome == READ_RECORDS)
+        status = number_records(feed, read->count, &feed->fault);
+    feed->delivered = 0;
+    feed->has_news = read->outcome != READ_WAIT;
+    if (status != STATUS_OK) feed_fail(feed);
+}
+
+/* A record's tick is its number in the read, so a step need not begin at tick 0. */
+static void deliver_step(Feed *feed, uint32_t count) {
+    Engine *engine = feed->engine;
+    Step step = engine_begin_step(engine);
+    step.source = feed->source;
+    Batch rows = {count, feed->width, feed->columns, feed->record_ticks + feed->delivered,
+                  .loader = &feed->loader};
+    engine->call.event_count += count;
+    feed->delivered += count;
+    operator_emit(feed->head, &rows, &step);
+    graph_end_step(&step);
+    limits_check_held(engine);
+}
+
+void feed_deliver_records(Feed *feed, uint32_t last, uint32_t field, const Column *decoded) {
+    while (feed->delivered < last) {
+        if (decoded->values) feed->columns[field] = column_from(*decoded, feed->delivered);
+        deliver_step(feed, min_u32(last - feed->delivered, limits_step_events(feed->engine)));
+    }
+    if (decoded->values)
+        feed->columns[field] = (Column){.physical = decoded->physical, .field = field};
+    feed->has_news = last < feed->read.count;
+}
+
+static void deliver_bad_record(Feed *feed, Step *step) {
+    Place place = step_locate(step, 0);
+    if (!step->skips_faults) {
+        error_prefix_place(&feed->fault, feed->source, place);
+        graph_fail(feed->head, 0, &feed->fault);
+        return;
+    }
+    feed->head->rows_rejected++;
+    const Tick tick = 0;
+    Batch record = {.count = 1, .ticks = &tick, .loader = &feed->loader};
+    Rejection rejection = {REJECTED_MALFORMED, feed->fault.message, .row.rows = &record,
+                           .by = feed->head, .place = place};
+    if (drops_take(feed->engine, &rejection, step) != STATUS_OK)
+        graph_fail(feed->head, 0, step->error);
+}
+
+void feed_deliver(Feed *feed) {
+    feed->has_news = false;
+    if (feed->read.outcome == READ_RECORDS) {
+        feed_deliver_records(feed, feed->read.count, 0, &(Column){0});
+    } else if (feed->read.outcome == READ_END) {
+        feed_end(feed);
+    } else {
+        Step step = engine_begin_step(feed->engine);
+        step.source = feed->source;
+        deliver_bad_record(feed, &step);
+        graph_end_step(&step);
+    }
+}
+
+void feed_end(Feed *feed) {
+    feed->has_ended = true;
+    Step step = engine_begin_step(feed->engine);
+    operator_emit(feed->head, &(Batch){.ends = !feed->is_continued}, &step);
+    graph_end_step(&step);
+}

@@ -1,0 +1,24 @@
+/* From a feed's source into the graph. What one read gives stays in hand until all of it has been
+ * delivered, in one step or in several. */
+#pragma once
+
+#include "engine/feed.h"
+
+/* Whether its source has more to give, and some query wants it. */
+bool feed_is_live(const Feed *feed);
+
+/* Asks the source for what is waiting, unless something is still in hand. */
+void feed_read(Feed *feed);
+
+/* Ends it with its `fault`, which fails the queries that read it. */
+void feed_fail(Feed *feed);
+
+/* Runs the steps for all that is in hand. */
+void feed_deliver(Feed *feed);
+
+/* Runs the steps for the records in hand that come before `last`. If `decoded` has values, they are
+ * those of `field` for all records in hand. */
+void feed_deliver_records(Feed *feed, uint32_t last, uint32_t field, const Column *decoded);
+
+/* Runs the step that ends it. */
+void feed_end(Feed *feed);

@@ -1,0 +1,28 @@
+/* Queries that have a name: the user's, a materialized view's, or for any other continuous query
+ * one that is made up. A job that the user has named does not fail statements. Its failure is a
+ * warning, and it stays on the list, out of the graph, until it is dropped or created again. */
+#pragma once
+
+#include "engine/query.h"
+
+/* NULL if there is none. */
+Query *jobs_find(const Engine *engine, const char *name);
+
+/* Starts a command that has a plan, as a job if it is one, and reads its finite sources. Takes
+ * `query`. */
+MUST_USE Status jobs_launch(Query *query, const Command *command);
+
+/* Carries out a command that names a job which exists already. */
+MUST_USE Status jobs_control(Engine *engine, const Command *command);
+
+/* Ends the job of a materialized view. */
+void jobs_drop_view(Engine *engine, const Relation *view);
+
+/* Warns, as the view is read, if its job is not keeping it current. */
+void jobs_warn_if_stale(const Engine *engine, const Relation *view);
+
+/* At the end of a script: warns of each job that is suspended, and fails if one has failed. */
+MUST_USE Status jobs_conclude(Engine *engine);
+
+/* RUNNING, SUSPENDED or FAILED. */
+const char *jobs_status(const Query *job);

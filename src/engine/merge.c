@@ -1,0 +1,125 @@
+#include "engine/merge.h"
+
+#include "engine/delivery.h"
+
+void merge_join(Feed *feed, const Relation *relation, uint32_t time_field) {
+    MergeInput *input = &feed->merge;
+    input->time_field = time_field;
+    input->precedence = relation->number ? relation->number : UINT64_MAX;
+    input->max_jump_us = relation->time_options.max_jump_us;
+    input->greatest = INT64_MIN;
+    input->keys = NULL;
+}
+
+static Status decode_times(Feed *feed, uint32_t first, uint32_t count, Column *out) {
+    return feed->source->class->decode(feed->source, feed->merge.time_field,
+                                       feed->record_numbers + first, count, &feed->merge.arena, out,
+                                       &feed->fault);
+}
+
+/* The times one by one, with NULL for those that cannot be read. */
+static Status decode_readable_times(Feed *feed, Column *out) {
+    Arena *arena = &feed->merge.arena;
+    TRY(column_allocate(PHYSICAL_I64, feed->read.count, arena, out, &feed->fault));
+    TRY(column_allow_nulls(out, feed->read.count, arena, &feed->fault));
+    for (uint32_t record = 0; record < feed->read.count; record++) {
+        Column one;
+        Status status = decode_times(feed, record, 1, &one);
+        if (!status_blames_row(status)) TRY(status);
+        Value time = status == STATUS_OK ? column_get(&one, 0) : value_null();
+        column_set(out, record, &time);
+    }
+    return STATUS_OK;
+}
+
+static void fill_keys(MergeInput *input, const Column *column, uint32_t count, int64_t *keys) {
+    const int64_t *times = column->values;
+    int64_t greatest = input->greatest;
+    for (uint32_t record = 0; record < count; record++) {
+        if (times[record] > greatest && !column_is_null(column, record)) {
+            bool jumps = input->max_jump_us > 0 && greatest != INT64_MIN &&
+                         times[record] > saturating_add(greatest, input->max_jump_us);
+            if (!jumps) greatest = times[record];
+        }
+        keys[record] = greatest;
+    }
+    input->greatest = greatest;
+    input->keys = keys;
+}
+
+static Status make_keys(Feed *feed) {
+    MergeInput *input = &feed->merge;
+    uint32_t count = feed->read.count;
+    arena_reset(&input->arena);
+    int64_t *keys = arena_allocate(&input->arena, count, sizeof *keys);
+    if (!keys) return fail_memory(&feed->fault);
+    Column times;
+    Status status = decode_times(feed, 0, count, &times);
+    input->times = status == STATUS_OK ? times : (Column){0};
+    if (status_blames_row(status)) status = decode_readable_times(feed, &times);
+    TRY(status);
+    fill_keys(input, &times, count, keys);
+    return STATUS_OK;
+}
+
+/* Links the feeds that are still being read, in the order that settles ties. */
+static Feed *link_inputs(Engine *engine) {
+    Feed *first = NULL;
+    for (Feed *feed = engine->feeds; feed; feed = feed->next) {
+        if (!feed->is_chosen || !feed_is_live(feed)) continue;
+        Feed **link = &first;
+        while (*link && (*link)->merge.precedence <= feed->merge.precedence)
+            link = &(*link)->merge.next;
+        feed->merge.next = *link;
+        *link = feed;
+    }
+    return first;
+}
+
+static int64_t next_key(const Feed *feed) { return feed->merge.keys[feed->delivered]; }
+
+/* The feed whose turn it is, and the greatest key that it may give before another's. */
+static Feed *choose(Feed *inputs, int64_t *bound) {
+    Feed *least = inputs;
+    *bound = INT64_MAX;
+    for (Feed *feed = inputs->merge.next; feed; feed = feed->merge.next) {
+        if (next_key(feed) < next_key(least)) {
+            *bound = next_key(least) - 1;
+            least = feed;
+        } else {
+            *bound = min_i64(*bound, next_key(feed));
+        }
+    }
+    return least;
+}
+
+/* Returns whether every feed still has records in hand. */
+static bool deliver_run(Feed *inputs) {
+    int64_t bound;
+    Feed *feed = choose(inputs, &bound);
+    MergeInput *input = &feed->merge;
+    uint32_t last = feed->delivered + 1;
+    while (last < feed->read.count && input->keys[last] <= bound)
+        last++;
+    feed_deliver_records(feed, last, input->time_field, &input->times);
+    if (!feed->has_news) input->keys = NULL;
+    return feed->has_news;
+}
+
+bool merge_deliver(Engine *engine) {
+    Feed *inputs = link_inputs(engine);
+    for (Feed *feed = inputs; feed; feed = feed->merge.next) {
+        if (!feed->has_news) return false;
+        if (feed->read.outcome != READ_RECORDS) {
+            feed_deliver(feed);
+            return true;
+        }
+        if (!feed->merge.keys && make_keys(feed) != STATUS_OK) {
+            feed_fail(feed);
+            return true;
+        }
+    }
+    for (bool goes_on = inputs != NULL; goes_on && !engine->graph.finished;)
+        goes_on = deliver_run(inputs);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Suspending a job, and letting it go on. Nothing is lost meanwhile: a source that no other job
+ * wants is not read, and what arrives all the same is held at the job's scans.
+ *
+ * A job that has outlived a fault is paused at its other end. Its operators go on, since where in a
+ * batch they would stop depends on the batch's size, and its sink holds what they give. */
+#pragma once
+
+#include "engine/query.h"
+
+void pause_suspend(Query *query);
+
+/* Clears its fault, and runs the steps that it has missed. */
+void pause_resume(Query *query);

@@ -1,0 +1,106 @@
+#include "engine/readings.h"
+
+#include "engine/feed.h"
+#include "engine/pump.h"
+#include "engine/retire.h"
+
+typedef enum { PHASE_TABLES, PHASE_UNTIMED, PHASE_TIMED, PHASE_COUNT } Phase;
+
+static Phase phase_of(const Reading *reading) {
+    const Plan *scan = reading->scan->plan;
+    if (reading->first_rows) return PHASE_TABLES;
+    bool is_file = scan->is_finite && scan->scan.relation->kind == RELATION_FILE;
+    return is_file && reading->time_field != NO_COLUMN ? PHASE_TIMED : PHASE_UNTIMED;
+}
+
+static int64_t stage_of(const Reading *reading) {
+    return (int64_t)phase_of(reading) - (int64_t)reading->probe_depth * PHASE_COUNT;
+}
+
+static void sort_by_stage(Reading *readings, size_t count) {
+    for (size_t next = 1; next < count; next++) {
+        Reading reading = readings[next];
+        size_t at = next;
+        for (; at > 0 && stage_of(&readings[at - 1]) > stage_of(&reading); at--)
+            readings[at] = readings[at - 1];
+        readings[at] = reading;
+    }
+}
+
+/* How many readings, from `first` on, are read together. */
+static size_t group_size(const Query *query, size_t first) {
+    const Reading *readings = query->readings;
+    size_t last = first + 1;
+    while (phase_of(&readings[first]) == PHASE_TIMED && last < query->reading_count &&
+           stage_of(&readings[last]) == stage_of(&readings[first]))
+        last++;
+    return last - first;
+}
+
+static void choose_none(Engine *engine) {
+    for (Feed *feed = engine->feeds; feed; feed = feed->next)
+        feed->is_chosen = false;
+}
+
+static Status read_merged(Engine *engine, const Reading *readings, size_t count) {
+    choose_none(engine);
+    for (size_t index = 0; index < count; index++) {
+        readings[index].feed->is_chosen = true;
+        merge_join(readings[index].feed, readings[index].scan->plan->scan.relation,
+                   (uint32_t)readings[index].time_field);
+    }
+    return pump_chosen_merged(engine);
+}
+
+static void end_scan(Engine *engine, Operator *scan) {
+    Step step = engine_begin_step(engine);
+    graph_push(scan, 0, &(Batch){.ends = true}, &step);
+    graph_end_step(&step);
+    retire_finished(engine);
+}
+
+static Status read_alone(Engine *engine, const Reading *reading) {
+    Feed *feed = reading->first_rows ? reading->first_rows : reading->feed;
+    if (feed->has_ended) { /* a stream that was closed, or a pipe that was shared */
+        if (!feed->source) end_scan(engine, reading->scan);
+        return STATUS_OK;
+    }
+    if (!feed->is_finite && !reading->scan->plan->is_finite) return STATUS_OK;
+    choose_none(engine);
+    feed->is_chosen = true;
+    return pump_chosen(engine);
+}
+
+static Status read_all(Query *query) {
+    Engine *engine = query->engine;
+    uint64_t number = query->number;
+    for (size_t at = 0; engine_is_running(engine, number) && at < query->reading_count;) {
+        const Reading *group = &query->readings[at];
+        size_t count = group_size(query, at);
+        at += count;
+        Status status = count > 1 ? read_merged(engine, group, count) : read_alone(engine, group);
+        bool is_cut_short = status != STATUS_OK || engine->call.output_was_refused;
+        if (is_cut_short && engine_is_running(engine, number)) {
+            job_finish(&query->job, &engine->graph);
+            retire_finished(engine);
+        }
+        TRY(status);
+    }
+    return STATUS_OK;
+}
+
+/* Other queries can write to what it reads, and their timers must not do so before its turn. */
+static bool can_be_written_to(const Query *query) {
+    for (size_t index = 0; index < query->reading_count; index++)
+        if (!query->readings[index].feed->source) return true;
+    return false;
+}
+
+Status readings_begin(Query *query) {
+    Engine *engine = query->engine;
+    sort_by_stage(query->readings, query->reading_count);
+    engine->call.holds_timers = can_be_written_to(query);
+    Status status = read_all(query);
+    engine->call.holds_timers = false;
+    return status;
+}

@@ -1,0 +1,12 @@
+/* The order in which a new query's finite sources are read. All beneath the right input of a probe
+ * join come before all that can probe them. Among the rest,
+ *
+ *   1. the tables that are read live give the rows that they have;
+ *   2. sources without an event time are read, each to its end, as the query names them;
+ *   3. files whose own column is the event time are read merged (merge.h). */
+#pragma once
+
+#include "engine/query.h"
+
+/* Reads each source of the query that will end. The query may be retired meanwhile. */
+MUST_USE Status readings_begin(Query *query);

@@ -1,0 +1,181 @@
+#include "engine/system.h"
+
+#include "engine/feed.h"
+#include "engine/jobs.h"
+#include "engine/report.h"
+
+/* ---- sys.jobs ---- */
+
+static const Field job_fields[] = {
+    {"name", {.kind = TYPE_VARCHAR}},         {"status", {.kind = TYPE_VARCHAR}},
+    {"target", {.kind = TYPE_VARCHAR}},       {"started", {.kind = TYPE_TIMESTAMP}},
+    {"rows_in", {.kind = TYPE_BIGINT}},       {"rows_out", {.kind = TYPE_BIGINT}},
+    {"rows_rejected", {.kind = TYPE_BIGINT}}, {"rows_held", {.kind = TYPE_BIGINT}},
+    {"keys_expired", {.kind = TYPE_BIGINT}},  {"state_bytes", {.kind = TYPE_BIGINT}},
+    {"error", {.kind = TYPE_VARCHAR}},
+};
+
+static Schema job_schema(void) { return (Schema){job_fields, LENGTH(job_fields)}; }
+
+typedef struct {
+    uint64_t rows_in;
+    uint64_t rows_rejected;
+    uint64_t rows_held;
+    uint64_t keys_expired;
+    uint64_t state_bytes;
+} Totals;
+
+static Totals totals_of(const Query *query) {
+    Totals totals = {0};
+    for (size_t index = 0; index < query->job.operator_count; index++) {
+        const Operator *op = query->job.operators[index];
+        if (op->plan && op->plan->kind == PLAN_SCAN) totals.rows_in += op->rows_in;
+        totals.rows_rejected += op->rows_rejected;
+        totals.rows_held += report_rows_held(query, op);
+        totals.keys_expired += op->keys_expired;
+        totals.state_bytes += op->memory.used_bytes;
+    }
+    return totals;
+}
+
+/* A job that has failed has no operators, and so no counters. */
+static Value counter(const Query *query, uint64_t count) {
+    return query->sink ? cell_of_count(count) : value_null();
+}
+
+static Status list_jobs(Engine *engine, Sheet *sheet) {
+    for (const Query *query = engine->first_query; query; query = query->next) {
+        if (!query->name) continue;
+        const Job *job = &query->job;
+        Totals totals = totals_of(query);
+        const Value row[LENGTH(job_fields)] = {
+            cell_of_string(query->name),
+            cell_of_string(jobs_status(query)),
+            cell_of_string(query->target ? query->target->name : NULL),
+            value_integer(query->started_us),
+            counter(query, totals.rows_in),
+            counter(query, query->sink ? query->sink->rows_out : 0),
+            counter(query, totals.rows_rejected),
+            counter(query, totals.rows_held),
+            counter(query, totals.keys_expired),
+            counter(query, totals.state_bytes),
+            cell_of_string(job->has_failed || job->has_fault ? job->failure.message : NULL),
+        };
+        TRY(sheet_add(sheet, row, &engine->error));
+    }
+    return STATUS_OK;
+}
+
+/* ---- sys.operators ---- */
+
+static Status list_operators(Engine *engine, Sheet *sheet) {
+    for (const Query *query = engine->first_query; query; query = query->next)
+        if (query->name && query->sink) TRY(report_operators(query, sheet, &engine->error));
+    return STATUS_OK;
+}
+
+/* ---- sys.sources ---- */
+
+static const Field source_fields[] = {
+    {"name", {.kind = TYPE_VARCHAR}},      {"kind", {.kind = TYPE_VARCHAR}},
+    {"status", {.kind = TYPE_VARCHAR}},    {"readers", {.kind = TYPE_BIGINT}},
+    {"events", {.kind = TYPE_BIGINT}},     {"malformed", {.kind = TYPE_BIGINT}},
+    {"watermark", {.kind = TYPE_VARCHAR}}, {"bytes_read", {.kind = TYPE_BIGINT}},
+    {"rows_held", {.kind = TYPE_BIGINT}},  {"state_bytes", {.kind = TYPE_BIGINT}},
+};
+
+static Schema source_schema(void) { return (Schema){source_fields, LENGTH(source_fields)}; }
+
+/* The operator that gives a scan's rows their watermark, or NULL. */
+static const Operator *watermark_above(const Operator *scan) {
+    const Operator *op = scan->outputs->to;
+    while (op->plan && (op->plan->kind == PLAN_FILTER || op->plan->kind == PLAN_PROJECT))
+        op = op->outputs->to;
+    return op->plan && op->plan->kind == PLAN_WATERMARK ? op : NULL;
+}
+
+/* Readers that began at different times may differ, so this gives the one that is furthest on. */
+static const Operator *leading_watermark(const Feed *feed) {
+    const Operator *leading = NULL;
+    for (const Edge *edge = feed->head->outputs; edge; edge = edge->next_output) {
+        const Operator *op = query_of(edge->to->job)->name ? watermark_above(edge->to) : NULL;
+        if (op && (!leading || op->last_move.watermark > leading->last_move.watermark))
+            leading = op;
+    }
+    return leading;
+}
+
+static uint64_t count_readers(const Feed *feed) {
+    uint64_t count = 0;
+    for (const Edge *edge = feed->head->outputs; edge; edge = edge->next_output)
+        count += query_of(edge->to->job)->name != NULL;
+    return count;
+}
+
+static Status add_source(const Feed *feed, Sheet *sheet, Error *error) {
+    const Operator *head = feed->head;
+    const Edge *reader = head->outputs;
+    const Relation *relation = reader ? reader->to->plan->scan.relation : feed->relation;
+    const Operator *watermark = leading_watermark(feed);
+    const Value row[LENGTH(source_fields)] = {
+        cell_of_string(relation ? relation->name : feed->pipe),
+        cell_of_string(relation ? relation_noun(relation) : relation_kind_name(RELATION_FILE)),
+        cell_of_string(feed->has_ended ? "ENDED" : "OPEN"),
+        cell_of_count(count_readers(feed)),
+        cell_of_count(feed->source ? head->rows_out : head->rows_in),
+        cell_of_count(head->rows_rejected),
+        watermark ? report_watermark(watermark, sheet) : value_null(),
+        feed->source ? cell_of_count(feed->source->bytes_read) : value_null(),
+        cell_of_count(operator_count_held(head)),
+        cell_of_count(head->memory.used_bytes),
+    };
+    return sheet_add(sheet, row, error);
+}
+
+static bool is_listed(const Feed *feed) {
+    if (feed->relation && is_system_name(feed->relation->name)) return false;
+    return !feed->source || feed->pipe || (!feed->is_continued && count_readers(feed) > 0);
+}
+
+static Status list_sources(Engine *engine, Sheet *sheet) {
+    for (const Feed *feed = engine->feeds; feed; feed = feed->next)
+        if (is_listed(feed)) TRY(add_source(feed, sheet, &engine->error));
+    return STATUS_OK;
+}
+
+/* ---- All three ---- */
+
+static const struct {
+    const char *name;
+    Schema (*schema)(void);
+    Status (*list)(Engine *engine, Sheet *sheet);
+} tables[] = {
+    {"sys.jobs", job_schema, list_jobs},
+    {"sys.operators", report_schema, list_operators},
+    {"sys.sources", source_schema, list_sources},
+};
+
+Status system_tables_declare(Engine *engine) {
+    Error *error = &engine->error;
+    for (size_t at = 0; at < LENGTH(tables); at++) {
+        Relation *table;
+        TRY(relation_new(&engine->memory, RELATION_TABLE, tables[at].name, &table, error));
+        table->schema = tables[at].schema();
+        Status status = catalog_put(&engine->catalog, table, error);
+        relation_release(table);
+        TRY(status);
+    }
+    return STATUS_OK;
+}
+
+Status system_table_rows(Engine *engine, const Relation *table, RowBuffer *out) {
+    size_t at = 0;
+    while (at + 1 < LENGTH(tables) && !name_equal(tables[at].name, table->name))
+        at++;
+    Sheet sheet = sheet_of(table->schema, out->memory);
+    Status status = tables[at].list(engine, &sheet);
+    *out = sheet.rows;
+    sheet.rows = row_buffer_in(out->memory);
+    sheet_release(&sheet);
+    return status;
+}

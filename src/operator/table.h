@@ -1,0 +1,18 @@
+/* The rows of a table. The operator belongs to no job and is never pushed to: its writers call it,
+ * so that a fault is theirs, and it emits the changes to whatever reads the table live. */
+#pragma once
+
+#include "plan/command.h"
+#include "runtime/operator.h"
+#include "value/row_buffer.h"
+
+/* Its context is its Relation. */
+extern const OperatorClass table_class;
+
+/* Writes decoded rows in order, up to the first that fails, and says how many that was. A key that
+ * exists fails with STATUS_DUPLICATE, and one that is NULL with STATUS_BAD_VALUE. */
+MUST_USE Status table_write(Operator *table, Writing writing, const Batch *rows, uint32_t *written,
+                            Step *step);
+
+/* Appends the rows as they stand, in order of insertion. */
+MUST_USE Status table_copy_rows(const Operator *table, RowBuffer *out, Step *step);

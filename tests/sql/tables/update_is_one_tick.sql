@@ -1,0 +1,10 @@
+-- An update changes an aggregate once.
+-- source: Weir's specification, derived
+-- compare: ordered
+CREATE TABLE t (id INT PRIMARY KEY, n INT);
+SELECT SUM(n) AS total FROM t EMIT CHANGES;
+INSERT INTO t VALUES (1, 5);
+--> {"total": 5}
+UPDATE t SET n = 7;
+--> {"$op": "-", "total": 5}
+--> {"total": 7}
