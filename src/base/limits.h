@@ -7,5 +7,6 @@ enum {
     MAX_DEPTH = 256,             /* of SQL and of JSON */
     MAX_COLUMNS = 10000,
     MAX_WINDOW_STEPS = 1000000,
-    MAX_PLAN_NODES = 10000,
+    MAX_SOURCES = 10000,    /* of one query */
+    MAX_OPERATORS = 100000, /* of one query */
 };

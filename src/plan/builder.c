@@ -5,9 +5,9 @@
 #include "plan/event_time.h"
 
 Status plan_scan(Planner *planner, const Relation *relation, const Plan **out) {
-    if (++planner->scan_count > MAX_PLAN_NODES)
+    if (++planner->scan_count > MAX_SOURCES)
         return fail(planner->error, STATUS_LIMIT, "query reads too many sources (limit %d)",
-                    MAX_PLAN_NODES);
+                    MAX_SOURCES);
     Plan scan = {PLAN_SCAN, .scan = {relation, .will_end = planner->finality == FINAL_ALWAYS}};
     bool never_ends = relation->kind == RELATION_GENERATOR ||
                       (relation->kind == RELATION_FILE && relation->file.options.follows);

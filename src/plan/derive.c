@@ -1,18 +1,7 @@
 /* What follows from a node's kind, settings and inputs: its columns, which of them still have a
  * watermark, and what kind of rows it gives. Each rule stands here once, so that rewrites cannot
  * get it wrong. */
-#include "plan/planner.h"
-
-#include "base/limits.h"
-
-/* Running a plan recurses once for each level. */
-enum { MAX_PLAN_HEIGHT = 4 * MAX_DEPTH };
-
-typedef struct {
-    Field *fields;
-    TimeRole *times;
-    uint32_t count;
-} Columns;
+#include "plan/derive.h"
 
 static void add_column(Columns *columns, const char *name, Type type, TimeRole time) {
     columns->fields[columns->count] = (Field){name, type};
@@ -246,7 +235,7 @@ static void derive_join(Plan *plan, Columns *columns) {
     plan->is_delayed = true;
 }
 
-static void derive_columns(Plan *plan, Columns *columns) {
+void derive_columns(Plan *plan, Columns *columns) {
     switch (plan->kind) {
     case PLAN_SCAN: derive_scan(plan, columns); break;
     case PLAN_PROJECT: derive_project(plan, columns); break;
@@ -271,81 +260,4 @@ static void derive_columns(Plan *plan, Columns *columns) {
         plan->is_changelog = false;
         break;
     }
-}
-
-static void inherit(Plan *plan) {
-    plan->time_options = (TimeOptions){0};
-    plan->height = 1;
-    plan->is_finite = true;
-    plan->is_stored = true;
-    plan->is_changelog = false;
-    plan->is_delayed = false;
-    plan->may_be_undecoded = false;
-    for (uint32_t index = 0; index < plan->input_count; index++) {
-        const Plan *input = plan->inputs[index];
-        TimeOptions *time = &plan->time_options;
-        time->idle_timeout_us = max_i64(time->idle_timeout_us, input->time_options.idle_timeout_us);
-        time->max_jump_us = max_i64(time->max_jump_us, input->time_options.max_jump_us);
-        plan->height = max_u32(plan->height, input->height + 1);
-        plan->is_finite &= input->is_finite;
-        plan->is_stored &= input->is_stored;
-        plan->is_changelog |= input->is_changelog;
-        plan->is_delayed |= input->is_delayed;
-        plan->may_be_undecoded |= input->may_be_undecoded;
-    }
-    bool passes_undecoded = plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT ||
-                            plan->kind == PLAN_WATERMARK || plan->kind == PLAN_LIMIT;
-    plan->may_be_undecoded &= passes_undecoded;
-}
-
-static size_t most_columns(const Plan *plan) {
-    switch (plan->kind) {
-    case PLAN_SCAN: return plan->scan.fields.count;
-    case PLAN_PROJECT: return plan->project.count;
-    case PLAN_AGGREGATE:
-        return (size_t)plan->aggregate.keys.count + plan->aggregate.call_count +
-               WINDOW_COLUMN_COUNT;
-    case PLAN_OVER: return (size_t)plan_input(plan)->schema.count + plan->over.call_count;
-    case PLAN_JOIN:
-        return (size_t)plan->inputs[LEFT]->schema.count + plan->inputs[RIGHT]->schema.count + 1;
-    default: return (size_t)plan_input(plan)->schema.count + WINDOW_COLUMN_COUNT;
-    }
-}
-
-/* Whether it keeps state by key that no watermark frees. */
-static bool keeps_keys(const Plan *plan) {
-    switch (plan->kind) {
-    case PLAN_AGGREGATE:
-        return plan->aggregate.reporting == REPORT_CHANGES && plan->aggregate.keys.count > 0;
-    case PLAN_TOP_N:
-        return plan->top_n.reporting == REPORT_CHANGES && plan->top_n.partition.count > 0;
-    case PLAN_OVER:
-        return plan->over.partition.count > 0 &&
-               (!plan->over.is_range || plan->over.preceding == UNBOUNDED);
-    case PLAN_JOIN: return plan->join.method == JOIN_CHANGELOG;
-    default: return plan->kind == PLAN_DISTINCT;
-    }
-}
-
-Status plan_derive(Planner *planner, const Plan *draft, const Plan **out) {
-    Arena *arena = planner->arena;
-    Plan *plan = arena_copy(arena, draft, 1, sizeof *plan);
-    if (!plan) return fail_memory(planner->error);
-    plan->inputs = arena_copy(arena, draft->inputs, draft->input_count, sizeof(Plan *));
-    Columns columns = {
-        .fields = arena_allocate(arena, most_columns(draft), sizeof(Field)),
-        .times = arena_allocate(arena, most_columns(draft), sizeof(TimeRole)),
-    };
-    if (!plan->inputs || !columns.fields || !columns.times) return fail_memory(planner->error);
-
-    inherit(plan);
-    if (plan->height > MAX_PLAN_HEIGHT)
-        return fail(planner->error, STATUS_LIMIT, "query is nested too deeply (limit %d operators)",
-                    MAX_PLAN_HEIGHT);
-    derive_columns(plan, &columns);
-    plan->state_ttl_us = keeps_keys(plan) && !plan->is_finite ? planner->state_ttl_us : 0;
-    plan->schema = (Schema){columns.fields, columns.count};
-    plan->times = columns.times;
-    *out = plan;
-    return STATUS_OK;
 }

@@ -237,6 +237,7 @@ struct Plan {
     TimeOptions time_options; /* of the sources beneath */
     int64_t state_ttl_us;     /* a key that no row has touched for this long goes; 0 for never */
     uint32_t height;
+    uint64_t node_count; /* with a shared input counted at each use */
     bool is_finite;
     bool is_stored; /* it reads only what can be read through at once: no pipe, no stream */
     bool is_changelog;
