@@ -26,6 +26,9 @@ SCHEMAS = {
     "extra VARCHAR",
     "bid": "auction BIGINT, bidder BIGINT, price BIGINT, channel VARCHAR, url VARCHAR, "
     "ts TIMESTAMP, extra VARCHAR",
+    "lookup": "key BIGINT, value VARCHAR",
+    "person": "id BIGINT, name VARCHAR, email_address VARCHAR, credit_card VARCHAR, "
+    "city VARCHAR, state VARCHAR, ts TIMESTAMP, extra VARCHAR",
     "trade": "ts TIMESTAMP, symbol VARCHAR, price DOUBLE, volume BIGINT",
 }
 WATERMARK = "WATERMARK FOR ts AS ts - INTERVAL '4' SECOND"
@@ -60,20 +63,20 @@ def appearing_whole(path: Path) -> Iterator[Path]:
 class Data:
     """The generated files for one event count, each made on first use."""
 
-    def __init__(self, cache: Path, events: int) -> None:
-        self.generator = BUILD / "bench" / "events"
+    def __init__(self, cache: Path, generator: Path, events: int, density: int) -> None:
+        self.generator = generator
         version = hashlib.sha256((HERE / "events.c").read_bytes()).hexdigest()[:12]
         self.events = events
-        self.folder = cache / f"events-{version}-{events}"
+        self.density = density
+        self.folder = cache / f"events-{version}-{events}-{density}"
         self.folder.mkdir(exist_ok=True)
 
     def file(self, stream: str, format: str) -> Path:
         path = self.folder / f"{stream}.{format}"
         if not path.exists():
             with appearing_whole(path) as draft, draft.open("wb") as out:
-                subprocess.run(
-                    [self.generator, stream, str(self.events), format], stdout=out, check=True
-                )
+                arguments = [stream, str(self.events), format, str(self.density)]
+                subprocess.run([self.generator, *arguments], stdout=out, check=True)
                 os.fsync(out.fileno())
         return path
 

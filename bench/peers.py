@@ -45,7 +45,8 @@ def run_duckdb(job: Job) -> Job:
     connection = duckdb.connect(config=settings)
     for statement in job["sources"]:
         connection.execute(statement)
-    connection.execute(f"COPY ({job['query']}) TO {quoted(job['output'])} (FORMAT csv, HEADER)")
+    target = f"{quoted(job['output'])} (FORMAT csv, HEADER{job['layout']})"
+    connection.execute(f"COPY ({job['query']}) TO {target}")
     seconds = time.perf_counter() - start
     peak = peak_kib(Path("/proc/self/status").read_text())
     columns = {

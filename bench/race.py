@@ -4,15 +4,11 @@ import argparse
 import math
 import os
 import re
-import shutil
-import signal
-import subprocess
 import sys
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
-from cases import BUILD, FORMATS, WORKLOADS, Case
+from cases import FORMATS, WORKLOADS, Case
+from options import common_parser, exit_status, positive, program, some_of
 from track import Results, Track
 
 PEERS = ("duckdb", "flink")
@@ -72,28 +68,6 @@ def judge(table: dict[Case, Results], required: dict[str, float]) -> bool:
 # ---- Command line ----
 
 
-def positive(text: str) -> int:
-    if not text.isdigit() or not int(text):
-        raise argparse.ArgumentTypeError("expected a whole number above 0")
-    return int(text)
-
-
-def program(text: str) -> str:
-    path = shutil.which(text) or shutil.which(Path(text).absolute())
-    if not path:
-        raise argparse.ArgumentTypeError(f"no such program: {text}")
-    return str(Path(path).absolute())  # not resolved: a link may be the Python of a virtualenv
-
-
-def some_of(known: tuple[str, ...]) -> Callable[[str], list[str]]:
-    def parse(text: str) -> list[str]:
-        if not set(text.split(",")) <= set(known):
-            raise argparse.ArgumentTypeError(f"choose from {','.join(known)}")
-        return [name for name in known if name in text.split(",")]
-
-    return parse
-
-
 def requirement(text: str) -> tuple[str, float]:
     peer, _, goal = text.partition("=")
     if peer not in PEERS or not re.fullmatch(r"\d*\.?\d+", goal) or not float(goal):
@@ -104,18 +78,8 @@ def requirement(text: str) -> tuple[str, float]:
 
 
 def parse_options() -> argparse.Namespace:
-    cache = Path(tempfile.gettempdir()) / f"weir-race-{os.getuid()}"
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
+    parser = common_parser(__doc__, tuple(WORKLOADS), events=5_000_000, repeat=3)
     add = parser.add_argument
-    add(
-        "--weir",
-        type=program,
-        default=str(BUILD / "weir"),
-        metavar="BINARY",
-        help="the Weir to race",
-    )
     add("--flink", action="store_true", help="race Flink too")
     add(
         "--python",
@@ -124,22 +88,7 @@ def parse_options() -> argparse.Namespace:
         metavar="PATH",
         help="a Python with duckdb and pyflink",
     )
-    add(
-        "--events",
-        type=positive,
-        default=5_000_000,
-        metavar="N",
-        help="length of the generated stream",
-    )
     add("--threads", type=positive, default=1, metavar="N", help="cores for each engine")
-    add("--repeat", type=positive, default=3, metavar="N", help="runs to take the best of")
-    add(
-        "--only",
-        type=some_of(tuple(WORKLOADS)),
-        default="filter,tumble",
-        metavar="NAMES",
-        help="workloads",
-    )
     add(
         "--formats",
         type=some_of(FORMATS),
@@ -155,8 +104,6 @@ def parse_options() -> argparse.Namespace:
         metavar="PEER=RATIO",
         help="the ratio to reach",
     )
-    add("--timeout", type=positive, default=900, metavar="SECONDS", help="limit for one process")
-    add("--duckdb-memory", default="3GB", metavar="SIZE", help="DuckDB's memory limit")
     add("--flink-heap", default="2g", metavar="SIZE", help="Flink's heap")
     add(
         "--flink-limit",
@@ -165,45 +112,26 @@ def parse_options() -> argparse.Namespace:
         metavar="SECONDS",
         help="when to cut a Flink job off",
     )
-    add("--cache", type=Path, default=cache, metavar="FOLDER", help="where generated data is kept")
     options = parser.parse_args()
     options.require = dict(options.require)
     options.flink |= "flink" in options.require
-    options.cache = options.cache.resolve()
     if options.threads > len(os.sched_getaffinity(0)):
         parser.error(f"--threads: only {len(os.sched_getaffinity(0))} cores are available")
     return options
 
 
-def main() -> int:
-    options = parse_options()
+def compete(options: argparse.Namespace, scratch: Path) -> bool:
     engines = ["weir", "duckdb", "flink"] if options.flink else ["weir", "duckdb"]
-    # Leaving by an exception stops a running engine too.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    track = Track(options, scratch, options.events)
+    print(f"cores {track.cores}, best of {options.repeat}, data in {track.data.folder}")
+    print_heading(engines)
     table: dict[Case, Results] = {}
-    try:
-        options.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if options.cache.stat().st_uid != os.getuid():
-            raise PermissionError(
-                f"{options.cache} belongs to another user; name another with --cache"
-            )
-        with tempfile.TemporaryDirectory(prefix="run-", dir=options.cache) as scratch:
-            track = Track(options, Path(scratch))
-            print(f"cores {track.cores}, best of {options.repeat}, data in {track.data.folder}")
-            print_heading(engines)
-            for case in (
-                Case(workload, format) for workload in options.only for format in options.formats
-            ):
-                table[case] = track.race(case, engines)
-                print_row(case, track.data.count(case), table[case])
-    except (OSError, subprocess.CalledProcessError) as error:
-        print(f"race: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    correct = all(all(results.values()) for results in table.values())
-    return 0 if judge(table, options.require) and correct else 1
+    for case in (Case(workload, format) for workload in options.only for format in options.formats):
+        table[case] = track.race(case, engines)
+        print_row(case, track.data.count(case), table[case])
+    is_correct = all(all(results.values()) for results in table.values())
+    return judge(table, options.require) and is_correct
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_status(parse_options(), compete))

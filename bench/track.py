@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from cases import (
-    BUILD,
     HERE,
     WORKLOADS,
     Case,
@@ -42,11 +41,11 @@ Results = dict[str, Timing | None]  # by engine; None where it failed
 class Track:
     """Runs engines on pinned cores and checks what they write."""
 
-    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+    def __init__(self, options: argparse.Namespace, scratch: Path, events: int) -> None:
         self.options = options
         self.scratch = scratch
-        self.data = Data(options.cache, options.events)
-        self.stopwatch = BUILD / "bench" / "stopwatch"
+        self.data = Data(options.cache, options.tools / "events", events, options.density)
+        self.stopwatch = options.tools / "stopwatch"
         self.cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[-options.threads :]))
 
     def execute(self, command: list[str], output: Path) -> None:
@@ -84,6 +83,13 @@ class Track:
         outcome: Job = json.loads(exchange.read_text())
         return outcome
 
+    def time_weir(self, arguments: list[str], output: Path) -> Timing:
+        report = self.scratch / "report"
+        weir = [self.options.weir, "run", "--threads", str(self.options.threads), "--format", "csv"]
+        self.execute([str(self.stopwatch), str(report), *weir, *arguments], output)
+        seconds, peak = report.read_text().split()
+        return Timing(float(seconds), int(peak))
+
     def sources(
         self, case: Case, declare: Callable[[str, Path, str], str], header: bool = True
     ) -> list[str]:
@@ -108,6 +114,7 @@ class Track:
             "sources": self.sources(case, duckdb_source),
             "query": case.query("duckdb"),
             "output": str(output),
+            "layout": "",
         }
         columns: dict[str, str] = {}
 
@@ -143,22 +150,12 @@ class Track:
                     f"{text};\n" for text in [*self.sources(case, weir_source), case.query("weir")]
                 )
             )
-        output, report = self.scratch / "weir.csv", self.scratch / "report"
-        command = [
-            self.options.weir,
-            "run",
-            "--threads",
-            str(self.options.threads),
-            "--format",
-            "csv",
-            str(script),
-        ]
+        output = self.scratch / "weir.csv"
 
         def run() -> Timing:
-            self.execute([str(self.stopwatch), str(report), *command], output)
+            timing = self.time_weir([str(script)], output)
             reference.check([output], header=True)
-            seconds, peak = report.read_text().split()
-            return Timing(float(seconds), int(peak))
+            return timing
 
         return self.best(run)
 
