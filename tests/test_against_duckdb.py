@@ -17,9 +17,12 @@ from random_events import (
     as_json_lines,
     random_rows,
 )
+from random_joins import JoinMaker
 from random_queries import QueryMaker, Relation
 
 WATERMARK = f", WATERMARK FOR ts AS ts - INTERVAL '{MOST_DISORDER_SECONDS + 1}' SECOND"
+JOINED_TABLES = ("events", "others", "fixed")
+MOST_JOINED_EVENTS = 150  # a join can square their number
 CONVERSIONS = {
     "int": int,
     "decimal": Decimal,
@@ -52,10 +55,11 @@ def typed(values, query: Relation) -> tuple:
     return tuple(None if value is None else CONVERSIONS[kind](value) for value, kind in pairs)
 
 
-def duckdb_rows(database, query: Relation) -> list[tuple]:
-    database.execute(f"""
-        CREATE OR REPLACE TABLE events AS FROM read_csv('events.csv', columns = {COLUMNS},
-            header = true, auto_detect = false, allow_quoted_nulls = false)""")
+def duckdb_rows(database, query: Relation, tables: tuple[str, ...] = ("events",)) -> list[tuple]:
+    for table in tables:
+        database.execute(f"""
+            CREATE OR REPLACE TABLE {table} AS FROM read_csv('{table}.csv', columns = {COLUMNS},
+                header = true, auto_detect = false, allow_quoted_nulls = false)""")
     return [typed(row, query) for row in database.execute(query.sql.duckdb).fetchall()]
 
 
@@ -113,3 +117,42 @@ def test_a_changelog_nets_out_to_the_same_rows(database, seed):
 
     actual = net_rows(weir_records(random, script, "--input", f"events={path}"), query)
     require_equal(in_any_order(actual), in_any_order(duckdb_rows(database, query)), query)
+
+
+def write_joined_events(random: Random) -> None:
+    """Both sides are dealt from one stream, so that their times are near each other."""
+    sides = {"events": [], "others": []}
+    for row in random_rows(random)[:MOST_JOINED_EVENTS]:
+        sides[random.choice(list(sides))].append(row)
+    for name, rows in {**sides, "fixed": sides["others"]}.items():
+        write(f"{name}.csv", as_csv(rows))
+
+
+def test_final_joins_subqueries_and_ranks_agree(database, seed):
+    random = Random(f"final joins {seed}")
+    write_joined_events(random)
+    query = JoinMaker(random, is_continuous=False).any_query()
+    script = "".join(
+        mapping(table, DECLARATION + random.choice(["", WATERMARK, WATERMARK]), f"{table}.csv")
+        for table in JOINED_TABLES
+    )
+
+    records = weir_records(random, script + query.sql.weir)
+    actual = [typed(record.values(), query) for record in records]
+    expected = duckdb_rows(database, query, JOINED_TABLES)
+    require_equal(in_any_order(actual), in_any_order(expected), query)
+
+
+def test_continuous_joins_subqueries_and_ranks_net_out_to_the_same_rows(database, seed):
+    random = Random(f"continuous joins {seed}")
+    write_joined_events(random)
+    query = JoinMaker(random, is_continuous=True).any_query()
+    script = mapping("fixed", DECLARATION, "fixed.csv")
+    inputs = []
+    for stream in ("events", "others"):
+        script += f"CREATE STREAM {stream} ({DECLARATION}{WATERMARK});\n"
+        inputs += ["--input", f"{stream}={stream}.csv"]
+
+    actual = net_rows(weir_records(random, script + query.sql.weir, *inputs), query)
+    expected = duckdb_rows(database, query, JOINED_TABLES)
+    require_equal(in_any_order(actual), in_any_order(expected), query)
