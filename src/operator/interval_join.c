@@ -38,8 +38,8 @@ static int64_t expiry(const Join *self, int side, int64_t time) {
 
 static Status take_row(Join *self, const Arrival *arrival, Step *step) {
     int side = arrival->side;
-    bool is_kept =
-        arrival->can_match && join_watermark(self, !side) < expiry(self, side, arrival->time);
+    bool is_kept = join_may_keep(self, arrival) &&
+                   join_watermark(self, !side) < expiry(self, side, arrival->time);
     StoredRow *stored = NULL;
     const Value *row;
     TRY(is_kept ? join_store(self, arrival, &stored, step) : arrival_values(arrival, &row, step));

@@ -58,6 +58,16 @@ static inline int64_t join_watermark(const Join *self, int side) {
     return input->has_ended ? INT64_MAX : input->watermarks[self->horizons[side].lane];
 }
 
+/* Whether a row has cause to wait. One with a NULL key matches nothing, but is padded no sooner
+ * than any other of its time. */
+static inline bool join_may_keep(const Join *self, const Arrival *arrival) {
+    if (arrival->can_match) return true;
+    const JoinPlan *plan = join_plan(self);
+    if (!plan->preserves[arrival->side] || !plan->has_times) return false;
+    const uint8_t *nulls = arrival->rows->columns[plan->time_columns[arrival->side]].nulls;
+    return !nulls || !nulls[arrival->row];
+}
+
 /* Stores a row after `previous`, or first if that is NULL. */
 MUST_USE Status join_store_after(Join *self, const Arrival *arrival, StoredRow *previous,
                                  StoredRow **out, Step *step);

@@ -46,7 +46,7 @@ static Status take_row(Join *self, const Arrival *arrival, Step *step) {
         return horizon_reject(&self->horizons[LEFT], &self->base, late, arrival->time, step);
     }
     StoredRow *waiting;
-    if (arrival->can_match && !can_answer(self, arrival->time))
+    if (join_may_keep(self, arrival) && !can_answer(self, arrival->time))
         return join_store(self, arrival, &waiting, step);
     const Value *row;
     TRY(arrival_values(arrival, &row, step));
