@@ -1,22 +1,68 @@
 """Memory levels off where something bounds it, and is explained where nothing does."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from driver import Live, lines_of, mapping, rows, run, unread_bytes, wait_until, write
+from driver import (
+    PATIENCE_SECONDS,
+    WEIR,
+    Live,
+    lines_of,
+    mapping,
+    rows,
+    run,
+    unread_bytes,
+    wait_until,
+    write,
+)
 
 # Each key is seen once, and a thousand come in each second.
 FRESH_KEYS = """
     CREATE VIEW fresh AS
     SELECT v AS ms, 'a key too long to be kept inline ' || v AS id FROM generate_series(1, {count});
-    CREATE VIEW events AS SELECT * FROM IMPOSE_ORDER(fresh, ms, 0);"""
+    CREATE STREAM events (ms BIGINT, id VARCHAR, WATERMARK FOR ms AS ms);
+    {query};
+    INSERT INTO events SELECT * FROM fresh"""
 WINDOWS = [
     "TUMBLE(events, ms, 10000)",
     "HOP(events, ms, 5000, 10000)",
     "CUMULATE(events, ms, 5000, 10000)",
     "SESSION(TABLE events PARTITION BY id, ms, 10000)",
 ]
+# None gives a row, and each holds ten seconds of keys.
+SHORT_LIVED = {
+    **{
+        window.split("(")[0]: f"""
+            SELECT id FROM {window} GROUP BY window_start, window_end, id HAVING COUNT(*) > 1"""
+        for window in WINDOWS
+    },
+    "interval join": """
+        SELECT a.id FROM events a FULL JOIN events b
+        ON a.id = b.id AND b.ms BETWEEN a.ms AND a.ms + 10000
+        WHERE a.ms IS DISTINCT FROM b.ms""",
+    "window join": """
+        SELECT a.id FROM TUMBLE(events, ms, 10000) a FULL JOIN TUMBLE(events, ms, 10000) b
+        ON a.id = b.id AND a.window_end = b.window_end WHERE a.ms IS DISTINCT FROM b.ms""",
+    "RANGE frame": """
+        SELECT id FROM (
+            SELECT id, COUNT(*) OVER w AS n, MAX(ms) OVER w - ms AS lead FROM events
+            WINDOW w AS (PARTITION BY id ORDER BY ms RANGE 10000 PRECEDING))
+        WHERE n > 1 OR lead > 0""",
+}
+# Without a watermark, each holds all of its input.
+UNBOUNDED = {
+    "tumble": """
+        SELECT id, COUNT(*) FROM TUMBLE('t.csv', ts, INTERVAL '1' SECOND)
+        GROUP BY window_end, id""",
+    "join": """
+        SELECT a.id FROM 't.csv' a JOIN 't.csv' b
+        ON a.id = b.id AND b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' SECOND""",
+    "sliding": """
+        SELECT COUNT(*) OVER (PARTITION BY id ORDER BY ts RANGE INTERVAL '1' SECOND PRECEDING)
+        FROM 't.csv'""",
+}
 SLACK_KIB = 2048
 
 
@@ -29,11 +75,13 @@ def peak_kib_after(script: str) -> int:
 
 
 @pytest.mark.release_build
-@pytest.mark.parametrize("window", WINDOWS, ids=lambda window: window.split("(")[0])
-def test_dead_keys_are_freed(window):
-    query = f"SELECT id FROM {window} GROUP BY window_start, window_end, id HAVING COUNT(*) > 1"
-    few = peak_kib_after(FRESH_KEYS.format(count=200_000) + query)
-    many = peak_kib_after(FRESH_KEYS.format(count=10_000_000) + query)
+@pytest.mark.parametrize("name", SHORT_LIVED)
+def test_dead_keys_are_freed(name, pytestconfig):
+    few, many = (
+        peak_kib_after(FRESH_KEYS.format(count=count, query=SHORT_LIVED[name]))
+        for count in (200_000, pytestconfig.getoption("keys"))
+    )
+    print(f"{name}: {few} KiB, then {many} KiB")
     assert many <= few + SLACK_KIB
 
 
@@ -76,6 +124,61 @@ def test_the_memory_limit_leaves_other_queries_running():
     script += "SELECT id AS last FROM t WHERE id = 999999;"
     outcome = run(script, "--memory-limit", "8MiB", stdin=lines_of("id", *range(10**6)), status=1)
     assert outcome.lines[-1] == "999999"
+
+
+@pytest.fixture(scope="module")
+def many_keys(tmp_path_factory) -> Path:
+    path = tmp_path_factory.mktemp("keys") / "t.csv"
+    run(f"""
+        {mapping("t", "ts TIMESTAMP, id VARCHAR", str(path))}
+        INSERT INTO t SELECT TO_TIMESTAMP_LTZ(v), 'a key too long to be kept inline ' || v
+        FROM generate_series(1, 2000000)""")
+    return path
+
+
+@pytest.mark.release_build
+@pytest.mark.parametrize("limit_mib", [32, 80])
+@pytest.mark.parametrize("name", UNBOUNDED)
+def test_with_no_watermark_the_limit_holds_and_the_hint_has_the_line(name, limit_mib, many_keys):
+    Path("t.csv").symlink_to(many_keys)
+    measured = [WEIR.parent / "bench" / "stopwatch", "report"]
+    done = subprocess.run(
+        [*measured, WEIR, "run", "--memory-limit", f"{limit_mib}MiB", "-e", UNBOUNDED[name]],
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+        check=False,
+    )
+    assert done.returncode == 1
+    assert f"memory limit of {limit_mib} MiB" in done.stderr
+    assert "WATERMARK FOR ts AS ts - INTERVAL" in done.stderr
+    peak_kib = int(Path("report").read_text().split()[1])
+    assert peak_kib <= 1.1 * limit_mib * 1024
+
+
+@pytest.mark.parametrize(
+    ("query", "error"),
+    [
+        ("SELECT DISTINCT id FROM events", "memory limit of 16"),
+        ("SELECT 1 / (id - 500000) FROM events", "division by zero"),
+    ],
+    ids=["memory", "fault"],
+)
+def test_a_job_that_fails_leaves_the_others_all_their_events(query, error):
+    script = f"""
+        CREATE STREAM events (id BIGINT);
+        CREATE STREAM unread (id BIGINT);
+        CREATE MATERIALIZED VIEW earlier AS SELECT COUNT(*) AS n FROM events;
+        CREATE JOB doomed OPTIONS ('suspendOnFailure' = 'false') AS INSERT INTO unread {query};
+        CREATE MATERIALIZED VIEW later AS SELECT COUNT(*) AS n FROM events;
+        INSERT INTO events SELECT v FROM generate_series(1, 1000000);
+        SELECT name, status FROM sys.jobs;
+        SELECT n FROM earlier UNION ALL SELECT n FROM later;"""
+    outcome = run(script, "--memory-limit", "16MiB", status=1)
+    assert outcome.lines[1:4] == ["earlier,RUNNING", "doomed,FAILED", "later,RUNNING"]
+    assert outcome.lines[-2:] == ["1000000", "1000000"]
+    assert "doomed" in outcome.err
+    assert error in outcome.err
 
 
 def test_a_gap_in_time_costs_nothing():
