@@ -1,8 +1,8 @@
-/* MEDIAN, PERCENTILE_CONT and PERCENTILE_DISC. Every value is kept, in order, as an integer that
+/* MEDIAN, PERCENTILE_CONT and PERCENTILE_DISC. Every value is kept, as an integer that
  * sorts as the value does. The fraction is a decimal, so no position is ever off by a rounding. */
 #include "aggregate/percentile.h"
 
-#include "aggregate/sorted_keys.h"
+#include "aggregate/key_bag.h"
 #include "base/integer.h"
 
 /* So that the digits of a fraction times any count fit in an int128. */
@@ -37,23 +37,13 @@ uint64_t percentile_position(const Aggregate *aggregate, uint64_t count) {
     return aggregate->counts_down ? count - 1 - position : position;
 }
 
-/* Keeps the finger close to where the result will be read. */
-static void follow_fraction(const MethodContext *context, SortedKeys *keys) {
-    if (keys->block_count < 2) return;
-    sorted_keys_point_at(keys, percentile_position(context->aggregate, keys->count));
-}
-
 /* ---- The state ---- */
 
 static ALWAYS_INLINE bool keys_change(const MethodContext *context, void *state, const void *values,
                                       uint32_t row, int sign) {
     int128 key = key_at(context, values, row);
-    if (sign < 0)
-        sorted_keys_remove(state, storage_of(context), key);
-    else if (!sorted_keys_add(state, storage_of(context), key))
-        return false;
-    follow_fraction(context, state);
-    return true;
+    KeyStorage storage = storage_of(context);
+    return sign > 0 ? key_bag_add(state, storage, key) : key_bag_remove(state, storage, key);
 }
 
 static Status keys_add(const MethodContext *context, const MethodRows *rows, Error *error) {
@@ -64,27 +54,21 @@ static Status keys_remove(const MethodContext *context, const MethodRows *rows, 
     return method_change_rows(context, rows, -1, keys_change, error);
 }
 
-/* For reading all the keys in turn, through a copy of the state whose finger may move. */
-static int128 next_key(const MethodContext *context, SortedKeys *view, uint64_t position) {
-    sorted_keys_point_at(view, position);
-    return sorted_keys_at(view, storage_of(context), position);
-}
-
 static Status keys_merge(const MethodContext *context, void *target, const void *source,
                          Error *error) {
-    SortedKeys view = *(const SortedKeys *)source;
-    for (uint64_t position = 0; position < view.count; position++)
-        if (!sorted_keys_add(target, storage_of(context), next_key(context, &view, position)))
-            return fail_memory(error);
-    follow_fraction(context, target);
-    return STATUS_OK;
+    return key_bag_add_all(target, storage_of(context), source) ? STATUS_OK : fail_memory(error);
 }
 
+/* Reading and saving rearrange a bag, but do not change what is in it. */
+static KeyBag *rearrangeable(const void *state) { return (KeyBag *)state; }
+
 static void keys_save(const MethodContext *context, const void *state, Buffer *out) {
-    SortedKeys view = *(const SortedKeys *)state;
-    write_u64(out, view.count);
-    for (uint64_t position = 0; position < view.count; position++) {
-        Value value = value_of_key(context, next_key(context, &view, position));
+    KeyBag *bag = rearrangeable(state);
+    out->failed |= !key_bag_sort(bag, storage_of(context));
+    const SortedKeys *keys = &bag->sorted;
+    write_u64(out, keys->count);
+    for (uint64_t position = 0; position < keys->count; position++) {
+        Value value = value_of_key(context, sorted_keys_at(keys, storage_of(context), position));
         buffer_append(out, &value, storage_of(context).key_bytes);
     }
 }
@@ -99,7 +83,7 @@ static Status keys_restore(const MethodContext *context, void *state, Reader *in
 }
 
 static void keys_release(const MethodContext *context, void *state) {
-    sorted_keys_release(state, storage_of(context));
+    key_bag_release(state, storage_of(context));
 }
 
 /* ---- Results ---- */
@@ -135,34 +119,36 @@ static Status interpolate(const MethodContext *context, int128 low, int128 high,
     return STATUS_OK;
 }
 
-static Status continuous_value(const MethodContext *context, const SortedKeys *keys, Value *out,
+static Status continuous_value(const MethodContext *context, KeyBag *bag, Value *out,
                                Error *error) {
     Decimal fraction = context->aggregate->fraction;
     int128 one = decimal_power_of_ten(fraction.scale);
     if (context->aggregate->counts_down) fraction.digits = one - fraction.digits;
-    int128 point = fraction.digits * (keys->count - 1);
+    int128 point = fraction.digits * (key_bag_count(bag) - 1);
     uint64_t position = (uint64_t)(point / one);
     Decimal share = {point % one, fraction.scale};
-    int128 low = sorted_keys_at(keys, storage_of(context), position);
-    int128 high = sorted_keys_at(keys, storage_of(context), position + (share.digits > 0));
-    return interpolate(context, low, high, share, out, error);
+    int128 pair[2];
+    if (!key_bag_read(bag, storage_of(context), position, pair)) return fail_memory(error);
+    return interpolate(context, pair[0], pair[share.digits > 0], share, out, error);
 }
 
 static Status keys_value(const MethodContext *context, const void *state, Arena *scratch,
                          Value *out, Error *error) {
     (void)scratch;
-    const SortedKeys *keys = state;
+    KeyBag *bag = rearrangeable(state);
     *out = value_null();
-    if (keys->count == 0) return STATUS_OK;
+    if (key_bag_count(bag) == 0) return STATUS_OK;
     if (context->aggregate->function != &AGGREGATE_PERCENTILE_DISC)
-        return continuous_value(context, keys, out, error);
-    uint64_t position = percentile_position(context->aggregate, keys->count);
-    *out = value_of_key(context, sorted_keys_at(keys, storage_of(context), position));
+        return continuous_value(context, bag, out, error);
+    uint64_t position = percentile_position(context->aggregate, key_bag_count(bag));
+    int128 pair[2];
+    if (!key_bag_read(bag, storage_of(context), position, pair)) return fail_memory(error);
+    *out = value_of_key(context, pair[0]);
     return STATUS_OK;
 }
 
 static const Method EXACT_PERCENTILE = {
-    .state_bytes = sizeof(SortedKeys),
+    .state_bytes = sizeof(KeyBag),
     .grows = true,
     .add = keys_add,
     .value = keys_value,

@@ -2,142 +2,226 @@
 
 #include <string.h>
 
-enum { FIRST_BLOCK_KEYS = 4, MOST_BLOCK_KEYS = 256 };
+enum { FIRST_LEAF_KEYS = 4, MOST_LEAF_KEYS = 128, MOST_CHILDREN = 32, CACHE_LINE_BYTES = 64 };
 
-struct KeyBlock {
+typedef struct {
     uint32_t count;
     uint32_t capacity;
     char keys[];
-};
+} Leaf;
 
-static size_t block_bytes(KeyStorage storage, uint32_t capacity) {
-    return sizeof(KeyBlock) + capacity * storage.key_bytes;
+typedef struct {
+    int128 least;
+    uint64_t key_count;
+    void *node;
+} Child;
+
+typedef struct {
+    uint32_t count;
+    Child children[MOST_CHILDREN];
+} Branch;
+
+/* ---- Leaves ---- */
+
+static size_t leaf_bytes(KeyStorage storage, uint32_t capacity) {
+    return sizeof(Leaf) + capacity * storage.key_bytes;
 }
 
-static char *key_slot(const KeyBlock *block, KeyStorage storage, size_t index) {
-    return (char *)block->keys + index * storage.key_bytes;
+static char *key_slot(const Leaf *leaf, KeyStorage storage, size_t index) {
+    return (char *)leaf->keys + index * storage.key_bytes;
 }
 
-static int128 key_in(const KeyBlock *block, KeyStorage storage, size_t index) {
-    const void *slot = key_slot(block, storage, index);
+static int128 key_in(const Leaf *leaf, KeyStorage storage, size_t index) {
+    const void *slot = key_slot(leaf, storage, index);
     return storage.key_bytes == sizeof(int64_t) ? *(const int64_t *)slot : *(const int128 *)slot;
 }
 
-/* ---- Searching. Which half holds a key cannot be predicted, so these take no branch on it. ----
- */
-
-/* The last block that starts with no more than `key`, or else the first. There is one. */
-static size_t find_block(const SortedKeys *keys, KeyStorage storage, int128 key) {
+/* How many of its keys are no more than `key`. */
+static size_t count_up_to(const Leaf *leaf, KeyStorage storage, int128 key) {
+    if (leaf->count == 0) return 0;
     size_t first = 0;
-    for (size_t count = keys->block_count; count > 1; count -= count / 2)
-        first += key_in(keys->blocks[first + count / 2], storage, 0) <= key ? count / 2 : 0;
-    return first;
+    for (size_t count = leaf->count; count > 1; count -= count / 2)
+        first += (key_in(leaf, storage, first + count / 2) <= key) * (count / 2);
+    return first + (key_in(leaf, storage, first) <= key);
 }
 
-/* How many of the block's keys are no more than `key`. */
-static size_t count_up_to(const KeyBlock *block, KeyStorage storage, int128 key) {
-    if (block->count == 0) return 0;
-    size_t first = 0;
-    for (size_t count = block->count; count > 1; count -= count / 2)
-        first += key_in(block, storage, first + count / 2) <= key ? count / 2 : 0;
-    return first + (key_in(block, storage, first) <= key);
-}
-
-/* ---- Blocks ---- */
-
-/* Puts an empty block at `index`. */
-static bool insert_block(SortedKeys *keys, KeyStorage storage, size_t index, uint32_t capacity) {
-    KeyBlock **blocks = memory_grow(storage.memory, keys->blocks, &keys->block_capacity,
-                                    keys->block_count + 1, sizeof(KeyBlock *));
-    if (!blocks) return false;
-    keys->blocks = blocks;
-    KeyBlock *block = memory_allocate(storage.memory, block_bytes(storage, capacity));
-    if (!block) return false;
-    *block = (KeyBlock){0, capacity};
-    memmove(blocks + index + 1, blocks + index, (keys->block_count++ - index) * sizeof(KeyBlock *));
-    blocks[index] = block;
+/* Makes a leaf, or doubles one. */
+static bool grow_leaf(void **node, KeyStorage storage) {
+    const Leaf *old = *node;
+    Leaf header = old ? (Leaf){old->count, 2 * old->capacity} : (Leaf){0, FIRST_LEAF_KEYS};
+    Leaf *leaf = memory_resize(storage.memory, *node, leaf_bytes(storage, header.capacity / 2),
+                               leaf_bytes(storage, header.capacity));
+    if (!leaf) return false;
+    *leaf = header;
+    *node = leaf;
     return true;
 }
 
-static void remove_block(SortedKeys *keys, KeyStorage storage, size_t index) {
-    KeyBlock **slot = &keys->blocks[index];
-    memory_free(storage.memory, *slot, block_bytes(storage, (*slot)->capacity));
-    memmove(slot, slot + 1, (--keys->block_count - index) * sizeof(KeyBlock *));
-    keys->finger -= index < keys->finger;
-}
-
-/* Doubles a full block, or splits it if it may grow no more. */
-static bool make_room(SortedKeys *keys, KeyStorage storage, size_t index) {
-    KeyBlock *full = keys->blocks[index];
-    uint32_t capacity = full->capacity;
-    if (capacity < MOST_BLOCK_KEYS) {
-        KeyBlock *larger = memory_resize(storage.memory, full, block_bytes(storage, capacity),
-                                         block_bytes(storage, 2 * capacity));
-        if (!larger) return false;
-        larger->capacity *= 2;
-        keys->blocks[index] = larger;
-        return true;
-    }
-    if (!insert_block(keys, storage, index + 1, capacity)) return false;
-    KeyBlock *upper = keys->blocks[index + 1];
-    full->count = upper->count = capacity / 2;
-    memcpy(upper->keys, key_slot(full, storage, full->count), upper->count * storage.key_bytes);
-    keys->finger += index < keys->finger;
-    return true;
-}
-
-/* ---- Keys ---- */
-
-bool sorted_keys_add(SortedKeys *keys, KeyStorage storage, int128 key) {
-    if (keys->block_count == 0 && !insert_block(keys, storage, 0, FIRST_BLOCK_KEYS)) return false;
-    size_t index = find_block(keys, storage, key);
-    if (keys->blocks[index]->count == keys->blocks[index]->capacity) {
-        if (!make_room(keys, storage, index)) return false;
-        index = find_block(keys, storage, key);
-    }
-    KeyBlock *block = keys->blocks[index];
-    size_t place = count_up_to(block, storage, key);
-    char *slot = key_slot(block, storage, place);
-    memmove(slot + storage.key_bytes, slot, (block->count - place) * storage.key_bytes);
+static bool add_to_leaf(void **node, KeyStorage storage, int128 key) {
+    Leaf *leaf = *node;
+    if ((!leaf || leaf->count == leaf->capacity) && !grow_leaf(node, storage)) return false;
+    leaf = *node;
+    size_t place = count_up_to(leaf, storage, key);
+    char *slot = key_slot(leaf, storage, place);
+    memmove(slot + storage.key_bytes, slot, (leaf->count++ - place) * storage.key_bytes);
     if (storage.key_bytes == sizeof(int64_t))
         *(int64_t *)slot = (int64_t)key;
     else
         *(int128 *)slot = key;
-    block->count++;
+    return true;
+}
+
+static bool remove_from_leaf(Leaf *leaf, KeyStorage storage, int128 key) {
+    size_t after = count_up_to(leaf, storage, key);
+    if (after == 0 || key_in(leaf, storage, after - 1) != key) return false;
+    char *rest = key_slot(leaf, storage, after);
+    memmove(rest - storage.key_bytes, rest, (leaf->count-- - after) * storage.key_bytes);
+    return true;
+}
+
+/* ---- Nodes of either kind: a leaf has height 0 ---- */
+
+static int128 least_of(const void *node, uint32_t height, KeyStorage storage) {
+    return height > 0 ? ((const Branch *)node)->children[0].least : key_in(node, storage, 0);
+}
+
+static bool is_full(const void *node, uint32_t height, uint64_t key_count) {
+    return height > 0 ? ((const Branch *)node)->count == MOST_CHILDREN
+                      : key_count == MOST_LEAF_KEYS;
+}
+
+static void free_node(void *node, uint32_t height, KeyStorage storage) {
+    if (height == 0) {
+        memory_free(storage.memory, node, leaf_bytes(storage, ((Leaf *)node)->capacity));
+        return;
+    }
+    Branch *branch = node;
+    for (uint32_t index = 0; index < branch->count; index++)
+        free_node(branch->children[index].node, height - 1, storage);
+    memory_free(storage.memory, branch, sizeof *branch);
+}
+
+/* These two move the upper half of a full node to a new one, which is NULL if memory has run out.
+ */
+static Child split_leaf(Leaf *full, KeyStorage storage) {
+    Leaf *upper = memory_allocate(storage.memory, leaf_bytes(storage, MOST_LEAF_KEYS));
+    if (!upper) return (Child){0};
+    full->count /= 2;
+    *upper = *full;
+    memcpy(upper->keys, key_slot(full, storage, full->count), upper->count * storage.key_bytes);
+    return (Child){key_in(upper, storage, 0), upper->count, upper};
+}
+
+static Child split_branch(Branch *full, KeyStorage storage) {
+    Branch *upper = memory_allocate(storage.memory, sizeof *upper);
+    if (!upper) return (Child){0};
+    upper->count = full->count /= 2;
+    memcpy(upper->children, full->children + full->count, upper->count * sizeof(Child));
+    uint64_t key_count = 0;
+    for (uint32_t index = 0; index < upper->count; index++)
+        key_count += upper->children[index].key_count;
+    return (Child){upper->children[0].least, key_count, upper};
+}
+
+/* ---- Branches ---- */
+
+/* The last child that starts with no more than `key`, or else the first. */
+static Child *child_for(Branch *branch, int128 key) {
+    size_t first = 0;
+    for (size_t count = branch->count; count > 1; count -= count / 2)
+        first += (branch->children[first + count / 2].least <= key) * (count / 2);
+    return &branch->children[first];
+}
+
+/* In a large tree a node is seldom in the cache, and fetching all of it at once takes less time
+ * than missing at each step of a search. */
+static ALWAYS_INLINE void prefetch_node(const Child *child, uint32_t height, KeyStorage storage) {
+    size_t size_bytes = height > 0 ? sizeof(Branch) : child->key_count * storage.key_bytes;
+    for (size_t at = 0; at < size_bytes; at += CACHE_LINE_BYTES)
+        prefetch((const char *)child->node + at);
+}
+
+static size_t bytes_after(const Branch *branch, const Child *child) {
+    return (size_t)(branch->children + branch->count - (child + 1)) * sizeof *child;
+}
+
+/* The node is not full. Full ones are split on the way down, so there is always room above. */
+static bool add_beneath(void **node, uint32_t height, KeyStorage storage, int128 key) {
+    if (height == 0) return add_to_leaf(node, storage, key);
+    Branch *branch = *node;
+    Child *child = child_for(branch, key);
+    prefetch_node(child, height - 1, storage);
+    if (is_full(child->node, height - 1, child->key_count)) {
+        Child upper =
+            height > 1 ? split_branch(child->node, storage) : split_leaf(child->node, storage);
+        if (!upper.node) return false;
+        memmove(child + 2, child + 1, bytes_after(branch, child));
+        branch->count++;
+        child[0].key_count -= upper.key_count;
+        child[1] = upper;
+        child += upper.least <= key;
+    }
+    if (!add_beneath(&child->node, height - 1, storage, key)) return false;
+    child->key_count++;
+    if (key < child->least) child->least = key;
+    return true;
+}
+
+/* Returns whether the key was there. */
+static bool remove_beneath(void *node, uint32_t height, KeyStorage storage, int128 key) {
+    if (height == 0) return remove_from_leaf(node, storage, key);
+    Branch *branch = node;
+    Child *child = child_for(branch, key);
+    prefetch_node(child, height - 1, storage);
+    if (!remove_beneath(child->node, height - 1, storage, key)) return false;
+    if (--child->key_count > 0) {
+        child->least = least_of(child->node, height - 1, storage);
+        return true;
+    }
+    free_node(child->node, height - 1, storage);
+    memmove(child, child + 1, bytes_after(branch, child));
+    branch->count--;
+    return true;
+}
+
+/* ---- The whole ---- */
+
+bool sorted_keys_add(SortedKeys *keys, KeyStorage storage, int128 key) {
+    if (is_full(keys->root, keys->height, keys->count)) {
+        Branch *root = memory_allocate(storage.memory, sizeof *root);
+        if (!root) return false;
+        root->count = 1;
+        root->children[0] =
+            (Child){least_of(keys->root, keys->height, storage), keys->count, keys->root};
+        keys->root = root;
+        keys->height++;
+    }
+    if (!add_beneath(&keys->root, keys->height, storage, key)) return false;
     keys->count++;
-    keys->before_finger += index < keys->finger;
     return true;
 }
 
 void sorted_keys_remove(SortedKeys *keys, KeyStorage storage, int128 key) {
-    if (keys->count == 0) return;
-    size_t index = find_block(keys, storage, key);
-    KeyBlock *block = keys->blocks[index];
-    size_t after = count_up_to(block, storage, key);
-    if (after == 0 || key_in(block, storage, after - 1) != key) return;
-    char *rest = key_slot(block, storage, after);
-    memmove(rest - storage.key_bytes, rest, (block->count - after) * storage.key_bytes);
-    block->count--;
+    if (!keys->root || !remove_beneath(keys->root, keys->height, storage, key)) return;
     keys->count--;
-    keys->before_finger -= index < keys->finger;
-    if (block->count == 0) remove_block(keys, storage, index);
-}
-
-void sorted_keys_point_at(SortedKeys *keys, uint64_t position) {
-    while (position < keys->before_finger)
-        keys->before_finger -= keys->blocks[--keys->finger]->count;
-    while (position - keys->before_finger >= keys->blocks[keys->finger]->count)
-        keys->before_finger += keys->blocks[keys->finger++]->count;
+    for (; keys->height > 0 && ((Branch *)keys->root)->count == 1; keys->height--) {
+        Branch *root = keys->root;
+        keys->root = root->children[0].node;
+        memory_free(storage.memory, root, sizeof *root);
+    }
 }
 
 int128 sorted_keys_at(const SortedKeys *keys, KeyStorage storage, uint64_t position) {
-    SortedKeys view = *keys;
-    sorted_keys_point_at(&view, position);
-    return key_in(view.blocks[view.finger], storage, position - view.before_finger);
+    const void *node = keys->root;
+    for (uint32_t height = keys->height; height > 0; height--) {
+        const Child *child = ((const Branch *)node)->children;
+        for (; position >= child->key_count; child++)
+            position -= child->key_count;
+        node = child->node;
+    }
+    return key_in(node, storage, position);
 }
 
 void sorted_keys_release(SortedKeys *keys, KeyStorage storage) {
-    while (keys->block_count > 0)
-        remove_block(keys, storage, keys->block_count - 1);
-    memory_free(storage.memory, keys->blocks, keys->block_capacity * sizeof(KeyBlock *));
+    if (keys->root) free_node(keys->root, keys->height, storage);
 }

@@ -62,7 +62,13 @@ static bool set_up(Fixture *fixture, const char *name, Type type, bool distinct)
     assert_false(expr_column(&builder, 0, "x", type, &arguments[0]));
     arguments[1] = arguments[0];
     AggregateRequest request = {.name = name, .arguments = arguments, .distinct = distinct};
-    request.argument_count = strstr(name, "ARG_") || strstr(name, "OBJECT") ? 2 : 1;
+    request.argument_count =
+        strstr(name, "ARG_") || strstr(name, "_BY") || strstr(name, "OBJECT") ? 2 : 1;
+    if (strstr(name, "PERCENTILE") || strstr(name, "QUANTILE")) {
+        Value fraction = value_real(0.75);
+        assert_false(expr_constant(&builder, type_of(TYPE_DOUBLE), fraction, &arguments[1]));
+        request.argument_count = 2;
+    }
     return aggregate_bind(&builder, &request, &fixture->call) == STATUS_OK &&
            fixture->call.inputs[0]->kind == EXPR_COLUMN;
 }
