@@ -71,6 +71,18 @@ static Status read_alone(Engine *engine, const Reading *reading) {
     return pump_chosen(engine);
 }
 
+/* A named job is left as failed, so that a half-filled view does not pass for a whole one. */
+static void abandon(Query *query) {
+    Engine *engine = query->engine;
+    if (query->is_named) {
+        Error error;
+        error_set(&error, STATUS_INVALID, (Span){0}, 0, "it was stopped before its input was read");
+        graph_fail(query->sink, 0, &error);
+    }
+    job_finish(&query->job, &engine->graph);
+    retire_finished(engine);
+}
+
 static Status read_all(Query *query) {
     Engine *engine = query->engine;
     uint64_t number = query->number;
@@ -80,10 +92,7 @@ static Status read_all(Query *query) {
         at += count;
         Status status = count > 1 ? read_merged(engine, group, count) : read_alone(engine, group);
         bool is_cut_short = status != STATUS_OK || engine->call.output_was_refused;
-        if (is_cut_short && engine_is_running(engine, number)) {
-            job_finish(&query->job, &engine->graph);
-            retire_finished(engine);
-        }
+        if (is_cut_short && engine_is_running(engine, number)) abandon(query);
         TRY(status);
     }
     return STATUS_OK;

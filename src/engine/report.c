@@ -29,6 +29,7 @@ uint64_t report_rows_held(const Query *query, const Operator *op) {
 Value report_watermark(const Operator *op, Sheet *sheet) {
     int64_t watermark = op->last_move.watermark;
     if (watermark == INT64_MIN) return value_null();
+    if (watermark == INT64_MAX) return cell_of_string("infinity");
     bool is_integer = type_is_integer(plan_type(op->plan, op->time_column));
     Type type = type_of(is_integer ? TYPE_BIGINT : TYPE_TIMESTAMP);
     buffer_append_string(&sheet->text, time_text(type, watermark).text);
