@@ -156,6 +156,27 @@ class ModelQueryMaker:
         sides = f"{source_sql(join.left)} x {join.kind} JOIN {source_sql(join.right)} y"
         return joined(f"{sides} ON {condition} AND {bounds}", partial(join.within, least, greatest))
 
+    def windows_over_join(self) -> Query:
+        join, condition = self.join(["LEFT"], CONDITIONS)
+        # A late event would be behind the watermark that the join has passed on.
+        join = replace(join, left=replace(self.left, imposes_order=True))
+        least, greatest, size = (self.random.randint(*ends) for ends in [(-5, 0), (0, 8), (1, 9)])
+
+        def rows(history):
+            pairs = join.within(least, greatest, history)
+            windows = groups(pairs, lambda pair: (pair[0].key, model.window_end(pair[0], size)))
+            return [
+                Row(key, len(group), sum(y is not None for _, y in group), abs(end))
+                for (key, end), group in windows.items()
+                if end <= join.held_watermark(greatest, history)
+            ]
+
+        pairs = f"""SELECT x.ts, x.k, y.n
+            FROM {source_sql(join.left)} x LEFT JOIN {source_sql(join.right)} y
+            ON {condition} AND y.ts BETWEEN x.ts + {least} AND x.ts + {greatest}"""
+        items = select("k", "COUNT(*)", "COUNT(n)", "ABS(window_end)")
+        return Query(f"{items} FROM TUMBLE(({pairs}), ts, {size}) GROUP BY k, window_end", rows)
+
     def window_join(self) -> Query:
         join, condition = self.join(KINDS, CONDITIONS)
         size = self.random.choice([2, 5, 12])
@@ -343,8 +364,9 @@ class ModelQueryMaker:
 
     def over_events(self) -> Query:
         joins = [self.unbounded_join, self.window_join, self.temporal_join, self.table_join]
+        joins += [self.interval_join, self.interval_join, self.windows_over_join]
         analytics = [self.over, self.over, self.lag, self.deduplication, self.top_n, self.top_n]
-        return self.random.choice([self.interval_join, self.interval_join, *joins, *analytics])()
+        return self.random.choice(joins + analytics)()
 
     def query(self) -> Query:
         query = self.over_events()

@@ -22,6 +22,13 @@ JOIN_KINDS = ["INNER", "LEFT", "RIGHT", "FULL"]
 EQUALITIES = ["{0}.k = {1}.k", "{1}.g = {0}.g", "{0}.b = {1}.b", "{0}.g + 1 = ABS({1}.g)"]
 EQUALITIES += ["{0}.g = FLOOR({1}.d / 10)", "{0}.g = CEIL({1}.x / 16)"]
 DIRECTIONS = [("ASC", "ASC NULLS FIRST"), ("DESC", "DESC NULLS LAST"), "DESC NULLS FIRST"]
+TOTALS_KINDS = {
+    "window_start": "time",
+    "window_end": "time",
+    "g": "int",
+    "n": "int",
+    "events": "int",
+}
 BY_ARRIVAL = compose(("", ", rowid"))
 
 
@@ -35,7 +42,7 @@ def all_of(conditions: list[Sql | str]) -> Sql:
 
 class JoinMaker(QueryMaker):
     def some_columns(self, kinds: dict) -> list[tuple[Sql, str]]:
-        names = self.random.sample(list(kinds), self.random.randint(1, 5))
+        names = self.random.sample(list(kinds), self.random.randint(1, 4))
         return [(compose(name), kinds[name]) for name in names]
 
     def rows_from(self, source: Sql, kinds: dict, *items: tuple[Sql, str]) -> Relation:
@@ -53,18 +60,16 @@ class JoinMaker(QueryMaker):
 
     # ---- Joins ----
 
-    def time_bound(self, left: str, right: str) -> str:
+    def time_bound(self, left: str, right: str, is_two_sided: bool = False) -> str:
         least = self.random.randint(-4, 2)
         greatest = least + self.random.choice([0, 1, 6])
         earliest, latest = (f"{left}.ts + INTERVAL '{gap}' SECOND" for gap in (least, greatest))
-        return self.random.choice(
-            [
-                f"{right}.ts BETWEEN {earliest} AND {latest}",
-                f"{right}.ts > {earliest} AND {latest} > {right}.ts",
-                f"{right}.ts = {left}.ts",
-                f"{right}.ts <= {latest}",
-            ]
-        )
+        bounds = [
+            f"{right}.ts BETWEEN {earliest} AND {latest}",
+            f"{right}.ts > {earliest} AND {latest} > {right}.ts",
+            f"{right}.ts = {left}.ts",
+        ]
+        return self.random.choice(bounds if is_two_sided else [*bounds, f"{right}.ts <= {latest}"])
 
     def joined_to(self, source: Sql, left: str, right: str, least_keys: int) -> Sql:
         conditions = self.equalities(left, right, least_keys)
@@ -103,14 +108,76 @@ class JoinMaker(QueryMaker):
         kinds = {**EVENT_KINDS, "window_start": "time", "window_end": "time"}
         return self.rows_from(source, qualified("p", kinds) | qualified("q", kinds))
 
-    def window_over_join(self) -> Relation:
-        """It loses rows unless the join holds its watermark back."""
-        source = self.joined_to(compose("events AS p"), "p", "q", least_keys=1)
-        timed = self.random.choice("pq")
-        columns = f"{timed}.ts, p.k, p.s, q.g, q.n, p.d, q.wide, p.x, q.b"
-        pairs = compose(f"SELECT {columns} FROM {{}} WHERE {timed}.ts IS NOT NULL", source)
-        windows = self.window_aggregate()
-        return Relation(compose("WITH source AS ({}) {}", pairs, windows.sql), windows.kinds)
+    def timed_pairs(self) -> Sql:
+        """A time-bounded join with the columns of `events`. What reads it in order of time loses
+        rows unless the join holds its watermark back."""
+        on = all_of([*self.equalities("p", "q"), self.time_bound("p", "q", is_two_sided=True)])
+        timed, kind = self.random.choice("pq"), self.random.choice(JOIN_KINDS)
+        return compose(
+            f"SELECT {timed}.ts, p.k, p.s, q.g, q.n, p.d, q.wide, p.x, q.b "
+            f"FROM {{}} AS p {kind} JOIN {{}} AS q ON {{}} WHERE {timed}.ts IS NOT NULL",
+            self.side("events"),
+            self.side("others"),
+            on,
+        )
+
+    def above_timed_join(self) -> Relation:
+        """Pairs have no order of arrival that both engines share, so no frame counts rows."""
+        frame = f"({self.partitioning()} ORDER BY ts RANGE INTERVAL '3' SECOND PRECEDING)"
+        calls = [(compose(f"{call} OVER {frame}"), "int") for call in ("COUNT(*)", "MAX(n)")]
+        on = all_of([*self.equalities("p", "q", 1), self.time_bound("p", "q")])
+        again = compose("source AS p {} JOIN others AS q ON {}", self.random.choice(JOIN_KINDS), on)
+        above = self.random.choice(
+            [
+                self.window_aggregate(),
+                self.rows_from(compose("source"), EVENT_KINDS, *calls),
+                self.rows_from(again, qualified("p") | qualified("q")),
+            ]
+        )
+        sql = compose("SELECT * FROM (WITH source AS ({}) {})", self.timed_pairs(), above.sql)
+        return Relation(sql, above.kinds)
+
+    def totals_by_window(self, table: str, shape: tuple[str, str], step: int) -> Sql:
+        return compose(
+            "(SELECT window_start, window_end, g, MAX(n) AS n, COUNT(*) AS events FROM {} "
+            "GROUP BY window_start, window_end, g)",
+            compose(shape, table, step * 2, step, 0),
+        )
+
+    def join_with_totals(self) -> Relation:
+        """The totals of windows meet other totals, or the events in and around each window."""
+        step, shape = self.random.choice([1, 2, 5]), self.random.choice(WINDOWS[:3])
+        totals = qualified("q", TOTALS_KINDS)
+        left, kinds, times = self.random.choice(
+            [
+                (
+                    self.totals_by_window("events", shape, step),
+                    TOTALS_KINDS,
+                    "p.window_start = q.window_start AND p.window_end = q.window_end",
+                ),
+                (
+                    "events",
+                    EVENT_KINDS,
+                    "p.ts BETWEEN q.window_end - INTERVAL '3' SECOND AND q.window_end",
+                ),
+                ("events", EVENT_KINDS, "p.ts >= q.window_start AND p.ts < q.window_end"),
+            ]
+        )
+        right, kind = self.totals_by_window("others", shape, step), self.random.choice(JOIN_KINDS)
+        source = compose("{} AS p {} JOIN {} AS q ON p.g = q.g AND {}", left, kind, right, times)
+        return self.rows_from(source, qualified("p", kinds) | totals)
+
+    def temporal_join(self) -> Relation:
+        """DuckDB finds the latest version by a rank, so that arrival can settle a tie."""
+        kind = self.random.choice(["INNER", "LEFT"])
+        source = Sql(
+            f"(SELECT p.*, q.n AS version FROM events AS p {kind} "
+            "JOIN others FOR SYSTEM_TIME AS OF p.ts AS q ON p.k = q.k)",
+            f"(SELECT p.*, q.n AS version FROM events AS p {kind} JOIN others AS q "
+            "ON p.k = q.k AND q.ts <= p.ts QUALIFY "
+            "row_number() OVER (PARTITION BY p.rowid ORDER BY q.ts DESC, q.rowid DESC) = 1)",
+        )
+        return self.rows_from(source, {"ts": "time", "k": "text", "n": "int", "version": "int"})
 
     # ---- Subqueries ----
 
@@ -203,8 +270,9 @@ class JoinMaker(QueryMaker):
             return super().relation(depth)
         makers = [self.join, self.join, self.join, self.join_using, self.window_join]
         makers += [self.with_subqueries, self.with_subqueries, self.with_over, self.with_rank]
-        if not self.is_continuous:
-            makers.append(self.window_over_join)
+        makers += [self.above_timed_join, self.above_timed_join, self.join_with_totals]
+        if self.is_continuous:  # a file with no watermark would be a table, and have no versions
+            makers.append(self.temporal_join)
         return self.random.choice(makers)()
 
     def any_query(self) -> Relation:

@@ -107,6 +107,12 @@ class Join:
             [y for y in rights if right_has_expired(y, history)],
         )
 
+    def held_watermark(self, greatest_gap: int, history: list[Event]) -> float:
+        """That of the left time above a time-bounded join which preserves the left side."""
+        times = [x.time for x in self.left.events(history)]
+        kept = [time for time in times if self.right.watermark(history) <= time + greatest_gap]
+        return min([self.left.watermark(history), *kept])
+
     def by_window(self, size: int, history: list[Event]) -> list[tuple]:
         def is_closed(event: Event, past: list[Event]) -> bool:
             return window_end(event, size) <= min(
