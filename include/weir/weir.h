@@ -46,7 +46,8 @@ typedef void *weir_allocator(void *context, void *block, size_t old_size, size_t
 WEIR_API weir_status weir_open_with_allocator(weir_engine **engine, weir_allocator *allocator,
                                               void *context);
 
-/* Drops running queries without closing their windows, and frees the engine. NULL is allowed. */
+/* Drops running queries without closing their windows, sums up any dropped records that no notice
+ * has yet, and frees the engine. NULL is allowed. */
 WEIR_API void weir_close(weir_engine *engine);
 
 /* Changes a setting, for the statements that follow. Gives WEIR_MISUSE for a wrong name or value.

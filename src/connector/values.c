@@ -6,6 +6,7 @@ typedef struct {
     Source base;
     Memory *memory;
     ValueList list;
+    Schema schema;
     Place before;
     uint64_t random_seed;
     int64_t now_us;
@@ -50,6 +51,7 @@ static Status values_decode(Source *base, uint32_t field, const uint32_t *record
                                       scratch, &value, error);
         if (status != STATUS_OK) {
             error->row = index;
+            error_prefix(error, "column \"%s\": ", self->schema.fields[field].name);
             return status;
         }
         if (value.is_null) TRY(column_allow_nulls(out, count, scratch, error));
@@ -67,12 +69,13 @@ static void values_free(Source *base) {
     memory_free(((ValuesSource *)base)->memory, base, sizeof(ValuesSource));
 }
 
-Status values_source_open(Memory *memory, ValueList list, Place before, uint64_t random_seed,
-                          Source **out, Error *error) {
+Status values_source_open(Memory *memory, ValueList list, Schema schema, Place before,
+                          uint64_t random_seed, Source **out, Error *error) {
     static const SourceClass class = {values_read, values_decode, values_locate, NULL, values_free};
     ValuesSource *self = memory_allocate(memory, sizeof *self);
     if (!self) return fail_memory(error);
-    *self = (ValuesSource){{.class = &class}, memory, list, before, .random_seed = random_seed};
+    *self =
+        (ValuesSource){{.class = &class}, memory, list, schema, before, .random_seed = random_seed};
     *out = &self->base;
     return STATUS_OK;
 }

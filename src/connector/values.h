@@ -11,6 +11,6 @@ typedef struct {
     uint32_t row_count;
 } ValueList;
 
-/* Borrows the list. Its rows are placed after `before`, whose name may be NULL. */
-MUST_USE Status values_source_open(Memory *memory, ValueList list, Place before,
+/* Borrows the list and its columns. Its rows are placed after `before`, whose name may be NULL. */
+MUST_USE Status values_source_open(Memory *memory, ValueList list, Schema schema, Place before,
                                    uint64_t random_seed, Source **out, Error *error);

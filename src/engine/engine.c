@@ -92,7 +92,8 @@ Planner engine_planner(Engine *engine, Arena *arena) {
         .exprs = {.arena = arena, .error = &engine->error},
         .catalog = &engine->catalog,
         .files = engine->files,
-        .default_event_time = engine->settings.event_time,
+        .default_event_time =
+            engine->settings.event_time.column ? &engine->settings.event_time : NULL,
         .inputs = engine->settings.inputs,
         .input_count = engine->settings.input_count,
         .state_ttl_us = engine->settings.state_ttl_us,

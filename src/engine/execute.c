@@ -144,7 +144,12 @@ static Feed *next_feed_to_close(const Engine *engine) {
     return first;
 }
 
-static Status require_inputs_used(Engine *engine) {
+/* A mistyped name would otherwise be ignored without a word. */
+static Status require_settings_used(Engine *engine) {
+    DefaultEventTime time = engine->settings.event_time;
+    if (time.column && !time.is_found)
+        return fail(&engine->error, STATUS_UNDEFINED_COLUMN,
+                    "event time \"%s\" is not a column of any source that was read", time.column);
     for (size_t index = 0; index < engine->settings.input_count; index++)
         if (!engine->settings.inputs[index].is_used)
             return fail(&engine->error, STATUS_UNDEFINED_OBJECT,
@@ -165,6 +170,6 @@ Status execute_finish(Engine *engine) {
     for (Feed *feed; (feed = next_feed_to_close(engine));)
         pump_close(feed);
     reopen_feeds(engine);
-    TRY(settle(engine, require_inputs_used(engine)));
+    TRY(settle(engine, require_settings_used(engine)));
     return jobs_conclude(engine);
 }

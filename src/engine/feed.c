@@ -144,8 +144,8 @@ static Status open_values(Feed *feed, const Relation *relation, const Relation *
     Place before = {0};
     if (target && target->kind == RELATION_STREAM)
         before = (Place){target->name, feed_of(engine, target)->head->rows_in};
-    return values_source_open(&engine->memory, relation->values, before, engine->queries_started,
-                              &feed->source, &engine->error);
+    return values_source_open(&engine->memory, relation->values, relation->schema, before,
+                              engine->queries_started, &feed->source, &engine->error);
 }
 
 static Status copy_table(Engine *engine, const Relation *table, RowBuffer *out) {

@@ -100,7 +100,7 @@ static Status set_input(Engine *engine, const char *value) {
 static Status set_event_time(Engine *engine, const char *value) {
     const char *column = arena_string(&engine->settings.arena, bytes_of(value));
     if (!column) return fail_memory(&engine->error);
-    engine->settings.event_time = column;
+    engine->settings.event_time = (DefaultEventTime){column, false};
     return STATUS_OK;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     Format format;
     bool clock_is_manual;
     OnError on_error;
-    const char *event_time;
+    DefaultEventTime event_time; /* its column is NULL if none was given */
     NamedInput *inputs;
     size_t input_count;
     int64_t state_ttl_us;

@@ -17,13 +17,14 @@ Status plan_scan(Planner *planner, const Relation *relation, const Plan **out) {
     TRY(first_columns(planner, relation->schema.count, &scan.scan.fields));
     TRY(plan_derive(planner, &scan, out));
 
+    DefaultEventTime *fallback =
+        relation->kind == RELATION_VALUES ? NULL : planner->default_event_time;
+    int column = fallback ? schema_find(relation->schema, fallback->column) : -1;
+    if (column >= 0) fallback->is_found = true;
     if (relation->has_watermark)
         return plan_watermark(planner, *out,
                               (WatermarkPlan){relation->time_column, relation->lag, false}, out);
-    const char *name = planner->default_event_time;
-    int column =
-        name && relation->kind != RELATION_VALUES ? schema_find(relation->schema, name) : -1;
-    if (column < 0) return STATUS_OK;
+    if (column < 0 || relation->kind == RELATION_TABLE) return STATUS_OK;
     return plan_watermark(planner, *out, (WatermarkPlan){.column = (uint32_t)column}, out);
 }
 

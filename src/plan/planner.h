@@ -17,13 +17,19 @@ typedef struct {
     bool is_used;
 } NamedInput;
 
+/* The event time of each source that has this column and no watermark. */
+typedef struct {
+    const char *column;
+    bool is_found; /* in some source that has been read */
+} DefaultEventTime;
+
 typedef struct {
     Arena *arena; /* holds the plan */
     Error *error;
     ExprBuilder exprs;
     Catalog *catalog;
     FileContext *files;
-    const char *default_event_time; /* the column for sources without a watermark; may be NULL */
+    DefaultEventTime *default_event_time; /* may be NULL */
     NamedInput *inputs;
     size_t input_count;
     Finality finality;
