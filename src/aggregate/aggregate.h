@@ -112,19 +112,17 @@ extern const AggregateFunction AGGREGATE_LISTAGG, AGGREGATE_JSON_ARRAYAGG, AGGRE
 /* For bind(): fails unless the first argument is a number or a bare NULL. */
 MUST_USE Status aggregate_require_number(ExprBuilder *builder, const Aggregate *aggregate);
 
-/* For a method of at most one argument: adds a row to a state, or with a `sign` of -1 takes it
+/* Adds a row to a state, or with a `sign` of -1 takes it
  * back. Returns false if memory has run out. The loops below are compiled around it. */
-typedef bool MethodChange(const MethodContext *context, void *state, const void *values,
+typedef bool MethodChange(const MethodContext *context, void *state, const Column *columns,
                           uint32_t row, int sign);
 
 static ALWAYS_INLINE bool method_change_some(const MethodContext *context, MethodRows rows,
                                              uint32_t first, uint32_t last, int sign,
                                              MethodChange *change) {
-    if (first == last) return true;
-    const void *values = context->aggregate->argument_count > 0 ? rows.columns[0].values : NULL;
     for (uint32_t row = first; row < last; row++) {
         void *state = method_state(&rows, row);
-        if (state && !change(context, state, values, row, sign)) return false;
+        if (state && !change(context, state, rows.columns, row, sign)) return false;
     }
     return true;
 }

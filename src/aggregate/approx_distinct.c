@@ -110,9 +110,10 @@ static bool add_levels(Memory *memory, Estimator *estimator, const uint8_t *leve
 }
 
 static ALWAYS_INLINE bool estimator_change(const MethodContext *context, void *state,
-                                           const void *values, uint32_t row, int sign) {
+                                           const Column *columns, uint32_t row, int sign) {
     (void)sign;
-    return add_hash(context->memory, state, hash_at(context->aggregate->physicals[0], values, row));
+    return add_hash(context->memory, state,
+                    hash_at(context->aggregate->physicals[0], columns[0].values, row));
 }
 
 static Status estimator_add(const MethodContext *context, const MethodRows *rows, Error *error) {

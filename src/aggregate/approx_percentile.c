@@ -71,8 +71,8 @@ static bool add_to_bucket(Memory *memory, Sketch *sketch, Bucket change) {
 }
 
 static ALWAYS_INLINE bool sketch_change(const MethodContext *context, void *state,
-                                        const void *values, uint32_t row, int sign) {
-    Bucket change = {bucket_of(((const double *)values)[row]), sign};
+                                        const Column *columns, uint32_t row, int sign) {
+    Bucket change = {bucket_of(((const double *)columns[0].values)[row]), sign};
     return add_to_bucket(context->memory, state, change);
 }
 

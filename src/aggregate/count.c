@@ -5,9 +5,9 @@
 #include "aggregate/value_set.h"
 
 static ALWAYS_INLINE bool count_change(const MethodContext *context, void *state,
-                                       const void *values, uint32_t row, int sign) {
+                                       const Column *columns, uint32_t row, int sign) {
     (void)context;
-    (void)values;
+    (void)columns;
     (void)row;
     *(int64_t *)state += sign;
     return true;

@@ -94,10 +94,10 @@ static Status extreme_value(const MethodContext *context, const void *state, Are
 }
 
 static ALWAYS_INLINE bool extreme_change(const MethodContext *context, void *state,
-                                         const void *values, uint32_t row, int sign) {
+                                         const Column *columns, uint32_t row, int sign) {
     (void)sign;
     Extreme *extreme = state;
-    extreme->rank = max_size(extreme->rank, rank_at(context, values, row));
+    extreme->rank = max_size(extreme->rank, rank_at(context, columns[0].values, row));
     extreme->has_rows = 1;
     return true;
 }
@@ -154,9 +154,9 @@ static ALWAYS_INLINE bool enqueue(const MethodContext *context, Contenders *queu
 }
 
 static ALWAYS_INLINE bool queue_change(const MethodContext *context, void *state,
-                                       const void *values, uint32_t row, int sign) {
+                                       const Column *columns, uint32_t row, int sign) {
     Contenders *queue = state;
-    uint64_t rank = rank_at(context, values, row);
+    uint64_t rank = rank_at(context, columns[0].values, row);
     if (sign > 0) return enqueue(context, queue, rank);
     bool is_best = *contender(queue, 0) == rank;
     queue->first += is_best;

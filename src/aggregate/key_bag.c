@@ -54,16 +54,14 @@ static size_t move_lesser_first(int64_t *keys, size_t first, size_t last, int64_
  * pivots depend on an address, so that input cannot be chosen to make them bad. */
 static void select_position(int64_t *keys, size_t count, size_t position) {
     uint64_t random = (uintptr_t)keys;
-    for (size_t first = 0, last = count;;) {
+    for (size_t first = 0, last = count; first <= position && first < last;) {
         random = hash_word(random, last - first);
         int64_t pivot = keys[first + random % (last - first)];
         size_t equal = move_lesser_first(keys, first, last, pivot, false);
-        if (position < equal) {
+        if (position < equal)
             last = equal;
-            continue;
-        }
-        first = move_lesser_first(keys, equal, last, pivot, true);
-        if (position < first) return;
+        else
+            first = move_lesser_first(keys, equal, last, pivot, true);
     }
 }
 

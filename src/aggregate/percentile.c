@@ -39,9 +39,9 @@ uint64_t percentile_position(const Aggregate *aggregate, uint64_t count) {
 
 /* ---- The state ---- */
 
-static ALWAYS_INLINE bool keys_change(const MethodContext *context, void *state, const void *values,
-                                      uint32_t row, int sign) {
-    int128 key = key_at(context, values, row);
+static ALWAYS_INLINE bool keys_change(const MethodContext *context, void *state,
+                                      const Column *columns, uint32_t row, int sign) {
+    int128 key = key_at(context, columns[0].values, row);
     KeyStorage storage = storage_of(context);
     return sign > 0 ? key_bag_add(state, storage, key) : key_bag_remove(state, storage, key);
 }
@@ -77,7 +77,8 @@ static Status keys_restore(const MethodContext *context, void *state, Reader *in
     for (uint64_t left = read_u64(in); left > 0 && !in->failed; left--) {
         Value value = value_null();
         read_into(in, &value, storage_of(context).key_bytes);
-        if (!keys_change(context, state, &value, 0, 1)) return fail_memory(error);
+        if (!key_bag_add(state, storage_of(context), key_at(context, &value, 0)))
+            return fail_memory(error);
     }
     return STATUS_OK;
 }

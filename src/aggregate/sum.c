@@ -26,10 +26,10 @@ typedef struct {
 } WideSum;
 
 static ALWAYS_INLINE bool narrow_change(const MethodContext *context, void *state,
-                                        const void *values, uint32_t row, int sign) {
+                                        const Column *columns, uint32_t row, int sign) {
     (void)context;
     NarrowSum *sum = state;
-    sum->total += sign * (int128)((const int64_t *)values)[row];
+    sum->total += sign * (int128)((const int64_t *)columns[0].values)[row];
     sum->count += sign;
     return true;
 }
@@ -111,10 +111,10 @@ static void add_wide(WideSum *sum, int128 term, int64_t count) {
     sum->low.count += count;
 }
 
-static ALWAYS_INLINE bool wide_change(const MethodContext *context, void *state, const void *values,
-                                      uint32_t row, int sign) {
+static ALWAYS_INLINE bool wide_change(const MethodContext *context, void *state,
+                                      const Column *columns, uint32_t row, int sign) {
     (void)context;
-    add_wide(state, sign * ((const int128 *)values)[row], sign);
+    add_wide(state, sign * ((const int128 *)columns[0].values)[row], sign);
     return true;
 }
 
@@ -169,12 +169,12 @@ static Value real_result(const MethodContext *context, double total, int64_t cou
     return value_real(is_mean(context) ? total / (double)count : total);
 }
 
-static ALWAYS_INLINE bool real_change(const MethodContext *context, void *state, const void *values,
-                                      uint32_t row, int sign) {
+static ALWAYS_INLINE bool real_change(const MethodContext *context, void *state,
+                                      const Column *columns, uint32_t row, int sign) {
     (void)context;
     assert(sign > 0);
     RealSum *sum = state;
-    sum->total += ((const double *)values)[row];
+    sum->total += ((const double *)columns[0].values)[row];
     sum->count += sign;
     return true;
 }
@@ -223,10 +223,10 @@ typedef struct {
 } ExactTotal;
 
 static ALWAYS_INLINE bool exact_change(const MethodContext *context, void *state,
-                                       const void *values, uint32_t row, int sign) {
+                                       const Column *columns, uint32_t row, int sign) {
     ExactTotal *sum = state;
     sum->count += sign;
-    double value = ((const double *)values)[row];
+    double value = ((const double *)columns[0].values)[row];
     return exact_sum_add(&sum->total, value, sign, context->memory);
 }
 
