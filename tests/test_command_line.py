@@ -123,6 +123,12 @@ def test_an_input_that_nothing_reads_is_an_error():
     assert "clicks" in run("SELECT 1", "--input", "clicks=c.csv", status=1).err
 
 
+def test_an_event_time_that_no_source_has_is_an_error():
+    write("c.csv", CLICKS)
+    refusal = run("SELECT COUNT(*) FROM 'c.csv'", "--event-time", "tz", status=1)
+    assert 'event time "tz"' in refusal.err
+
+
 def test_a_window_over_a_pipe_needs_an_event_time():
     refusal = run(PER_MINUTE, "--input", "clicks=-", stdin=CLICKS, status=1)
     assert "WATERMARK FOR ts" in refusal.err
@@ -134,7 +140,7 @@ def test_stats_count_the_rows_of_each_operator():
     outcome = run(query, "--stats")
     assert outcome.out == run(query).out
     [filter_line] = [line for line in outcome.err.splitlines() if "filter" in line]
-    assert filter_line.split()[:2] == ["100", "7"]
+    assert [cell.strip() for cell in filter_line.split("|")[:2]] == ["100", "7"]
 
 
 def test_the_manual_clock_paces_a_generator():

@@ -1,11 +1,11 @@
 #include "engine/report.h"
 
+#include <inttypes.h>
+
+#include "base/size.h"
 #include "engine/output.h"
 #include "operator/horizon.h"
 #include "plan/explain.h"
-
-/* A report on one query leaves out the columns before `operator`, and indents that instead. */
-enum { TREE_FIRST_COLUMN = 3 };
 
 static const Field fields[] = {
     {"job", {.kind = TYPE_VARCHAR}},          {"id", {.kind = TYPE_BIGINT}},
@@ -17,7 +17,15 @@ static const Field fields[] = {
     {"peak_bytes", {.kind = TYPE_BIGINT}},    {"busy_us", {.kind = TYPE_BIGINT}},
 };
 
-static const Schema tree_schema = {fields + TREE_FIRST_COLUMN, LENGTH(fields) - TREE_FIRST_COLUMN};
+/* A report on one query must fit a screen, so its long text comes last and has the rare remarks. */
+static const Field tree_fields[] = {
+    {"rows_in", {.kind = TYPE_BIGINT}},   {"rows_out", {.kind = TYPE_BIGINT}},
+    {"held", {.kind = TYPE_BIGINT}},      {"peak", {.kind = TYPE_VARCHAR}},
+    {"ms", {.kind = TYPE_BIGINT}},        {"watermark", {.kind = TYPE_VARCHAR}},
+    {"operator", {.kind = TYPE_VARCHAR}},
+};
+
+static const Schema tree_schema = {tree_fields, LENGTH(tree_fields)};
 
 Schema report_schema(void) { return (Schema){fields, LENGTH(fields)}; }
 
@@ -29,8 +37,9 @@ uint64_t report_rows_held(const Query *query, const Operator *op) {
 Value report_watermark(const Operator *op, Sheet *sheet) {
     int64_t watermark = op->last_move.watermark;
     if (watermark == INT64_MIN) return value_null();
-    if (watermark == INT64_MAX) return cell_of_string("infinity");
     bool is_integer = type_is_integer(plan_type(op->plan, op->time_column));
+    if (watermark >= (is_integer ? INT64_MAX - 1 : TIMESTAMP_MAX_US))
+        return cell_of_string("infinity");
     Type type = type_of(is_integer ? TYPE_BIGINT : TYPE_TIMESTAMP);
     buffer_append_string(&sheet->text, time_text(type, watermark).text);
     return sheet_take_text(sheet);
@@ -72,11 +81,14 @@ static const char *source_of_watermark(const Operator *op) {
     return op->plan->scan.relation->name;
 }
 
+static void describe_input(const Edge *edge, Buffer *out) {
+    buffer_format(out, "input %u: %s", edge->input + 1, source_of_watermark(edge->from));
+}
+
 static Value held_back_by(const Operator *op, Sheet *sheet) {
     const Edge *slowest = slowest_input(op);
     if (!slowest) return value_null();
-    buffer_format(&sheet->text, "input %u: %s", slowest->input + 1,
-                  source_of_watermark(slowest->from));
+    describe_input(slowest, &sheet->text);
     return sheet_take_text(sheet);
 }
 
@@ -90,24 +102,54 @@ typedef struct {
     Error *error;
 } Walk;
 
-static Value description_of(const Walk *walk, const Operator *op, int depth) {
-    Buffer *text = &walk->sheet->text;
+static void describe(const Walk *walk, const Operator *op) {
     const Relation *target = walk->query->target;
-    if (walk->is_tree) buffer_format(text, "%*s", 2 * depth, "");
     if (op->plan)
-        describe_operator(op->plan, text);
+        describe_operator(op->plan, &walk->sheet->text);
     else
-        buffer_format(text, "write %s", target ? target->name : "results");
+        buffer_format(&walk->sheet->text, "write %s", target ? target->name : "results");
+}
+
+static Value description_of(const Walk *walk, const Operator *op) {
+    describe(walk, op);
     return sheet_take_text(walk->sheet);
 }
 
-static Status add_subtree(Walk *walk, const Operator *op, uint32_t parent, int depth) {
-    uint32_t id = ++walk->count;
+static Value branch_of(const Walk *walk, const Operator *op, int depth) {
+    Buffer *text = &walk->sheet->text;
+    buffer_format(text, "%*s", 2 * depth, "");
+    describe(walk, op);
+    if (op->rows_rejected) buffer_format(text, " [%" PRIu64 " rejected]", op->rows_rejected);
+    if (op->keys_expired) buffer_format(text, " [%" PRIu64 " keys expired]", op->keys_expired);
+    const Edge *slowest = slowest_input(op);
+    if (slowest) {
+        buffer_append_string(text, " [held back by ");
+        describe_input(slowest, text);
+        buffer_append_char(text, ']');
+    }
+    return sheet_take_text(walk->sheet);
+}
+
+static Status add_tree_row(Walk *walk, const Operator *op, int depth) {
+    SizeText peak = size_text(op->memory.peak_bytes);
+    const Value row[LENGTH(tree_fields)] = {
+        cell_of_count(op->rows_in),
+        cell_of_count(op->rows_out),
+        cell_of_count(report_rows_held(walk->query, op)),
+        cell_of_string(peak.text),
+        op->busy_ns > 0 ? value_integer(op->busy_ns / 1000000) : value_null(),
+        report_watermark(op, walk->sheet),
+        branch_of(walk, op, depth),
+    };
+    return sheet_add(walk->sheet, row, walk->error);
+}
+
+static Status add_table_row(Walk *walk, const Operator *op, uint32_t id, uint32_t parent) {
     const Value row[LENGTH(fields)] = {
         cell_of_string(walk->query->name),
         cell_of_count(id),
         parent ? cell_of_count(parent) : value_null(),
-        description_of(walk, op, depth),
+        description_of(walk, op),
         cell_of_count(op->rows_in),
         cell_of_count(op->rows_out),
         cell_of_count(op->rows_rejected),
@@ -119,7 +161,12 @@ static Status add_subtree(Walk *walk, const Operator *op, uint32_t parent, int d
         cell_of_count(op->memory.peak_bytes),
         op->busy_ns > 0 ? value_integer(op->busy_ns / 1000) : value_null(),
     };
-    TRY(sheet_add(walk->sheet, row + (walk->is_tree ? TREE_FIRST_COLUMN : 0), walk->error));
+    return sheet_add(walk->sheet, row, walk->error);
+}
+
+static Status add_subtree(Walk *walk, const Operator *op, uint32_t parent, int depth) {
+    uint32_t id = ++walk->count;
+    TRY(walk->is_tree ? add_tree_row(walk, op, depth) : add_table_row(walk, op, id, parent));
     uint32_t input_count = op->plan ? op->plan->input_count : 1;
     for (uint32_t input = 0; input < input_count; input++)
         TRY(add_subtree(walk, input_of(op, input), id, depth + 1));
