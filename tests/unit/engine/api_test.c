@@ -1,6 +1,7 @@
 /* The public API: errors, interruption, refused output, and running out of memory anywhere. */
 #include "../harness.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "weir/weir.h"
@@ -154,29 +155,42 @@ static void analysis_gives_counters_in_place_of_rows(void **state) {
                      WEIR_OK);
     assert_string_equal(host.output, "");
     assert_int_equal(weir_finish(engine), WEIR_OK);
-    assert_ptr_equal(strstr(host.output, "operator,rows_in,rows_out,"), host.output);
-    assert_non_null(strstr(host.output, "filter n > 1,3,2,"));
+    assert_ptr_equal(strstr(host.output, "rows_in,rows_out,"), host.output);
+    assert_non_null(strstr(host.output, "\n3,2,0,"));
+    assert_non_null(strstr(host.output, "filter n > 1\n"));
     weir_close(engine);
 }
 
-static const char script_of_queries[] =
-    "SET check_restore = 'true'; SET on_error = 'skip';"
-    "CREATE STREAM s (k VARCHAR, n INT, t BIGINT, WATERMARK FOR t AS t - 2);"
-    "CREATE STREAM totals (t BIGINT, total BIGINT);"
-    "CREATE VIEW both_ways AS SELECT * FROM s UNION ALL SELECT k, -n, t FROM s;"
-    "SELECT position FROM sys.rejected;"
-    "INSERT INTO totals SELECT window_end, SUM(n) FROM CUMULATE(s, t, 5, 10) GROUP BY window_end;"
-    "SELECT DISTINCT total FROM totals;"
-    "SELECT k, COUNT(DISTINCT n), LISTAGG(k) FROM HOP(both_ways, t, 5, 10) GROUP BY k, window_end;"
-    "SELECT k, MAX(n) FROM SESSION(TABLE s PARTITION BY k, t, 3) GROUP BY k, window_end;"
-    "SELECT n FROM SESSION(s, t, 3);"
-    "SELECT c, MIN(k) FROM (SELECT k, COUNT(*) AS c FROM s GROUP BY k) GROUP BY c ORDER BY c LIMIT "
-    "1;"
-    "SELECT 6 / n FROM s ORDER BY t;"
-    "INSERT INTO s VALUES ('a key that is too long to be inline', 1, 1), ('b', 0, 7), ('b', 2, 6);"
-    "INSERT INTO s VALUES ('b', 3, 20), ('late', 4, 0);"
-    "SELECT v % 2, AVG(v) FROM generate_series(1, 5) GROUP BY 1 ORDER BY 2;"
-    "EXPLAIN SELECT * FROM both_ways;";
+/* Each query runs between these two, by itself, since a script is run once for each allocation. */
+static const char before_query[] =
+    "SET check_restore = 'true'; SET on_error = 'skip'; SET state_ttl = '1d';"
+    "CREATE STREAM s (k VARCHAR, n INT, t BIGINT, WATERMARK FOR t AS t - 2);";
+
+static const char after_query[] = "; INSERT INTO s VALUES ('a key that is too long to be inline', "
+                                  "1, 1), ('b', 0, 7), ('b', 2, 6);"
+                                  "INSERT INTO s VALUES ('b', 3, 20), ('late', 4, 0);";
+
+static const char *const queries[] = {
+    "SELECT position FROM sys.rejected; SELECT 6 / n FROM s ORDER BY t",
+    ("CREATE STREAM totals (total BIGINT); SELECT DISTINCT total FROM totals;"
+     "INSERT INTO totals SELECT SUM(n) FROM CUMULATE(s, t, 5, 10) GROUP BY window_end"),
+    ("CREATE VIEW twice AS SELECT * FROM s UNION ALL SELECT k, -n, t FROM s;"
+     "SELECT k, COUNT(DISTINCT n), LISTAGG(k) FROM HOP(twice, t, 5, 10) GROUP BY k, window_end"),
+    "SELECT k, MAX(n) FROM SESSION(TABLE s PARTITION BY k, t, 3) GROUP BY k, window_end",
+    "SELECT n FROM SESSION(s, t, 3)",
+    "SELECT MIN(k) FROM (SELECT k, COUNT(*) c FROM s GROUP BY k) GROUP BY c ORDER BY c LIMIT 1",
+    "SELECT v % 2, AVG(v) FROM generate_series(1, 5) GROUP BY 1 ORDER BY 2; EXPLAIN SELECT * FROM "
+    "s",
+    "SELECT * FROM s a FULL JOIN s b ON a.k = b.k AND b.t BETWEEN a.t AND a.t + 3 AND a.n < b.n",
+    "SELECT * FROM s a LEFT JOIN (SELECT k, SUM(n) FROM s GROUP BY k) b USING (k)",
+    "SELECT a.k FROM TUMBLE(s, t, 5) a JOIN TUMBLE(s, t, 5) b ON a.window_end = b.window_end",
+    "SELECT b.n FROM s a JOIN s FOR SYSTEM_TIME AS OF a.t b ON a.k = b.k",
+    "SELECT k FROM s WHERE n NOT IN (SELECT v FROM generate_series(1, 2))",
+    "SELECT MAX(k) OVER (ORDER BY t RANGE 3 PRECEDING), LAG(k) OVER (PARTITION BY k ORDER BY t) "
+    "FROM s",
+    "SELECT * FROM (SELECT *, RANK() OVER (PARTITION BY k ORDER BY n) r FROM s) WHERE r <= 2",
+    "SELECT MEDIAN(n), APPROX_COUNT_DISTINCT(e) FROM s, UNNEST(JSON_ARRAY(k, n)) u(e)",
+};
 
 static const char script_of_jobs[] =
     "SET check_restore = 'true';"
@@ -221,7 +235,11 @@ static void fail_each_allocation(const char *script) {
 
 static void any_allocation_may_fail(void **state) {
     (void)state;
-    fail_each_allocation(script_of_queries);
+    for (size_t index = 0; index < LENGTH(queries); index++) {
+        char script[1024];
+        snprintf(script, sizeof script, "%s%s%s", before_query, queries[index], after_query);
+        fail_each_allocation(script);
+    }
     fail_each_allocation(script_of_jobs);
 }
 
