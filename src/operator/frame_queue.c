@@ -30,6 +30,7 @@ static void free_chunks(FrameQueue *queue, FrameChunk *chunk) {
 void frame_queue_release(FrameQueue *queue) {
     free_chunks(queue, queue->oldest);
     free_chunks(queue, queue->spare);
+    buffer_release(&queue->saved_rows);
 }
 
 static Status add_chunk(FrameQueue *queue, Error *error) {
@@ -126,16 +127,47 @@ static Status save_row(const FrameQueue *queue, const FrameChunk *chunk, uint32_
     return STATUS_OK;
 }
 
-Status frame_queue_save(const FrameQueue *queue, Buffer *out, Step *step) {
-    write_u64(out, queue->count);
-    for (const FrameChunk *chunk = queue->oldest; chunk; chunk = chunk->newer) {
-        ArenaMark mark = arena_mark(step->scratch);
-        for (uint32_t row = chunk == queue->oldest ? queue->gone : 0; row < chunk->rows.count;
-             row++)
-            TRY(save_row(queue, chunk, row, out, step));
-        arena_rewind(step->scratch, mark);
+typedef struct {
+    int64_t place; /* by time, which orders rows that were saved apart too */
+    uint64_t number;
+    Bytes row;
+} SavedRow;
+
+static int64_t place_of(const FrameQueue *queue, const FrameChunk *chunk, uint32_t row) {
+    SortOrder order = queue->partitions->plan->order;
+    Value time = column_get(&chunk->rows.columns[TIME_COLUMN], row);
+    if (time.is_null) return order.keys[0].nulls_first ? INT64_MIN : INT64_MAX;
+    return order.keys[0].descending ? ~time.integer : time.integer;
+}
+
+static Status save_chunk(const FrameQueue *queue, const FrameChunk *chunk, uint64_t *number,
+                         Buffer *record, SavedState *out, Step *step) {
+    const KeyTable *table = &queue->partitions->table;
+    ArenaMark mark = arena_mark(step->scratch);
+    for (uint32_t row = chunk == queue->oldest ? queue->gone : 0; row < chunk->rows.count; row++) {
+        buffer_clear(record);
+        TRY(save_row(queue, chunk, row, record, step));
+        TRY(buffer_status(record, step->error));
+        const KeyEntry *entry = &partition_of_state(states_in(chunk)[row])->entry;
+        Buffer *part =
+            state_part(out, key_group(&table->layout, key_of(table, entry), table->keys.count));
+        write_i64(part, place_of(queue, chunk, row));
+        write_u64(part, (*number)++);
+        write_bytes(part, buffer_bytes(record));
     }
+    arena_rewind(step->scratch, mark);
     return STATUS_OK;
+}
+
+Status frame_queue_save(const FrameQueue *queue, SavedState *out, Step *step) {
+    Buffer record = buffer_in(memory_of(queue));
+    uint64_t number = 0;
+    Status status = STATUS_OK;
+    for (const FrameChunk *chunk = queue->oldest; chunk && status == STATUS_OK;
+         chunk = chunk->newer)
+        status = save_chunk(queue, chunk, &number, &record, out, step);
+    buffer_release(&record);
+    return status;
 }
 
 static Status restore_value(Physical physical, Reader *in, Column *out, Step *step) {
@@ -168,11 +200,34 @@ static Status restore_row(FrameQueue *queue, Reader *in, Step *step) {
     return frame_queue_push(queue, (FrameRows){1, columns, &state}, time, step);
 }
 
-Status frame_queue_restore(FrameQueue *queue, Reader *in, Step *step) {
-    for (uint64_t left = read_u64(in); left > 0; left--) {
+Status frame_queue_restore_one(FrameQueue *queue, Reader *in, Error *error) {
+    SavedRow saved;
+    saved.place = read_i64(in);
+    saved.number = read_u64(in);
+    saved.row = read_bytes(in);
+    buffer_append(&queue->saved_rows, &saved, sizeof saved);
+    return buffer_status(&queue->saved_rows, error);
+}
+
+static int compare_numbers(const void *context, const SortEntry *a, const SortEntry *b) {
+    const SavedRow *saved = context;
+    return (saved[a->index].number > saved[b->index].number) -
+           (saved[a->index].number < saved[b->index].number);
+}
+
+Status frame_queue_end_restore(FrameQueue *queue, Step *step) {
+    const SavedRow *saved = (const SavedRow *)queue->saved_rows.data;
+    size_t count = queue->saved_rows.length / sizeof *saved;
+    SortEntry *sorted = arena_allocate(step->scratch, count, sizeof *sorted);
+    if (!sorted) return fail_memory(step->error);
+    for (size_t index = 0; index < count; index++)
+        sorted[index] = (SortEntry){sort_key_of(saved[index].place), .index = index};
+    TRY(sort_entries(sorted, count, compare_numbers, saved, step->scratch, step->error));
+    for (size_t index = 0; index < count; index++) {
         ArenaMark mark = arena_mark(step->scratch);
-        TRY(restore_row(queue, in, step));
+        TRY(restore_row(queue, &(Reader){.rest = saved[sorted[index].index].row}, step));
         arena_rewind(step->scratch, mark);
     }
+    buffer_release(&queue->saved_rows);
     return STATUS_OK;
 }

@@ -18,6 +18,7 @@ typedef struct {
     FrameChunk *spare;
     uint32_t gone; /* rows at the start of the oldest chunk */
     uint64_t count;
+    Buffer saved_rows; /* during a restore: where each is, until all key groups have been read */
 } FrameQueue;
 
 /* Some of the oldest rows: those that lie together. */
@@ -37,6 +38,8 @@ MUST_USE Status frame_queue_front(const FrameQueue *queue, FrameFront *out, Step
  * partition that is left with none. */
 void frame_queue_pop(FrameQueue *queue, uint32_t count);
 
-/* The rows are all the state there is: restoring them makes the partitions again. */
-MUST_USE Status frame_queue_save(const FrameQueue *queue, Buffer *out, Step *step);
-MUST_USE Status frame_queue_restore(FrameQueue *queue, Reader *in, Step *step);
+/* The rows are all the state there is: restoring them makes the partitions again. Each is one
+ * record of its partition's key group, and they are put back in order once all have been read. */
+MUST_USE Status frame_queue_save(const FrameQueue *queue, SavedState *out, Step *step);
+MUST_USE Status frame_queue_restore_one(FrameQueue *queue, Reader *in, Error *error);
+MUST_USE Status frame_queue_end_restore(FrameQueue *queue, Step *step);

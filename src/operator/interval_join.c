@@ -42,8 +42,12 @@ static Status take_row(Join *self, const Arrival *arrival, Step *step) {
                    join_watermark(self, !side) < expiry(self, side, arrival->time);
     StoredRow *stored = NULL;
     const Value *row;
-    TRY(is_kept ? join_store(self, arrival, &stored, step) : arrival_values(arrival, &row, step));
-    if (stored) row = stored->values;
+    if (is_kept) {
+        TRY(join_store(self, arrival, &stored, step));
+        row = stored->values;
+    } else {
+        TRY(arrival_values(arrival, &row, step));
+    }
 
     Partners partners = {0};
     if (arrival->can_match)

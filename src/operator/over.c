@@ -76,6 +76,10 @@ static RowBuffer *whole_rows_of(OverOperator *self) {
     return plan_of(self)->is_range ? &self->range.waiting : &self->previous;
 }
 
+static bool queue_says_all(const OverOperator *self) {
+    return plan_of(self)->is_range && plan_of(self)->preceding != UNBOUNDED;
+}
+
 static Status over_save(Operator *base, SavedState *out, Step *step) {
     OverOperator *self = (OverOperator *)base;
     Buffer *part = state_part(out, GROUP_UNKEYED);
@@ -85,13 +89,14 @@ static Status over_save(Operator *base, SavedState *out, Step *step) {
     write_u64(part, rows->count);
     for (uint32_t row = 0; row < rows->count; row++)
         row_save_columns(rows->columns, rows->width, row, part);
-    TRY(frame_queue_save(&self->range.queue, part, step));
-    bool queue_says_all = plan_of(self)->is_range && plan_of(self)->preceding != UNBOUNDED;
-    return queue_says_all ? STATUS_OK : partitions_save(&self->partitions, out, step);
+    if (queue_says_all(self)) return frame_queue_save(&self->range.queue, out, step);
+    return partitions_save(&self->partitions, out, step);
 }
 
 static Status over_restore(Operator *base, KeyGroup group, Reader *in, Step *step) {
     OverOperator *self = (OverOperator *)base;
+    if (group != GROUP_UNKEYED && queue_says_all(self))
+        return frame_queue_restore_one(&self->range.queue, in, step->error);
     if (group != GROUP_UNKEYED) return partitions_restore_one(&self->partitions, in, step);
     Schema schema = self->partitions.schema;
     self->partitions.rows_seen = read_u64(in);
@@ -103,7 +108,11 @@ static Status over_restore(Operator *base, KeyGroup group, Reader *in, Step *ste
         TRY(row_buffer_append(whole_rows_of(self), row, schema.count, NULL, 1, step->error));
         arena_rewind(step->scratch, mark);
     }
-    return frame_queue_restore(&self->range.queue, in, step);
+    return STATUS_OK;
+}
+
+static Status over_end_restore(Operator *base, Step *step) {
+    return frame_queue_end_restore(&((OverOperator *)base)->range.queue, step);
 }
 
 /* The rows in bounded RANGE frames, or else the partitions, and any rows that wait. */
@@ -120,6 +129,7 @@ const OperatorClass over_class = {
     .next_due = over_next_due,
     .save = over_save,
     .restore = over_restore,
+    .end_restore = over_end_restore,
     .release = over_release,
     .count_held = over_count_held,
 };

@@ -20,7 +20,7 @@ typedef struct {
 OverRange over_range_of(Partitions *partitions) {
     Operator *owner = partitions->owner;
     OverRange range = {
-        .queue.partitions = partitions,
+        .queue = {partitions, .saved_rows = buffer_in(&owner->memory)},
         .waiting = row_buffer_in(&owner->memory),
         .spare = row_buffer_in(&owner->memory),
     };

@@ -1,7 +1,7 @@
 /* What an operator is, and what it may ask of the runtime. An implementation embeds Operator as its
  * first field and fills in an OperatorClass. The calls come in this order:
  *
- *   init  [restore...]  { push...  [end_step]  [save] }...  release
+ *   init  [restore...  end_restore]  { push...  [end_step]  [save] }...  release
  *
  * An operator that returns a failure fails its job and is not pushed to again, so it need not
  * undo anything: it must only be safe to release. */
@@ -46,6 +46,8 @@ typedef struct {
      * `restore` is given the unkeyed part and then any key groups, and reads one record a call. */
     Status (*save)(Operator *self, SavedState *out, Step *step);
     Status (*restore)(Operator *self, KeyGroup group, Reader *in, Step *step);
+    /* Optional. The bytes that `restore` was given stay valid until this returns. */
+    Status (*end_restore)(Operator *self, Step *step);
     void (*release)(Operator *self);
     /* How many rows or groups it holds. Optional. */
     uint64_t (*count_held)(const Operator *self);

@@ -45,7 +45,7 @@ static Status restore(Operator *op, const SavedState *state, Step *step) {
     TRY(restore_part(op, GROUP_UNKEYED, &state->parts[GROUP_UNKEYED], step));
     for (KeyGroup group = 0; group < KEY_GROUP_COUNT; group++)
         TRY(restore_part(op, group, &state->parts[group], step));
-    return STATUS_OK;
+    return class->end_restore ? class->end_restore(op, step) : STATUS_OK;
 }
 
 Status operator_reload(Operator *op, Step *step) {
