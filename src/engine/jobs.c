@@ -64,6 +64,10 @@ static Status apply_options(Query *job, const Command *command) {
         const CommandOption *option = &command->options[index];
         TRY(job_options_set(&options, option->key, option->value, &job->engine->error));
     }
+    if (options.wants_guarantee && !job->options.wants_guarantee)
+        engine_notify(
+            job->engine, WEIR_NOTICE_WARNING,
+            "'processingGuarantee' holds only while this process runs: no state is kept on disk");
     limits_set(job, options);
     return STATUS_OK;
 }

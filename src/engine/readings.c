@@ -107,6 +107,9 @@ static bool can_be_written_to(const Query *query) {
 
 Status readings_begin(Query *query) {
     Engine *engine = query->engine;
+    Step step = engine_begin_step(engine);
+    job_start(&query->job, &step);
+    graph_end_step(&step);
     sort_by_stage(query->readings, query->reading_count);
     engine->call.holds_timers = can_be_written_to(query);
     Status status = read_all(query);

@@ -264,6 +264,19 @@ static Status changelog_end_step(Operator *base, Step *step) {
     return STATUS_OK;
 }
 
+/* The one group is given a row that no accumulator sees, and that nothing will retract. */
+static Status changelog_start(Operator *base, Step *step) {
+    ChangelogAggregate *self = (ChangelogAggregate *)base;
+    if (!base->plan->aggregate.always_has_row) return STATUS_OK;
+    const Tick tick = 0;
+    KeyEntry *entry;
+    TRY(key_table_find_or_add_one(&self->groups.table, NULL, 0, &entry, step));
+    Input input = {&(Batch){.ticks = &tick}, &entry, 0};
+    TRY(touch_rows(self, &input, 0, 1, step->error));
+    TRY(apply_until(self, &input, 0, step));
+    return changelog_end_step(base, step);
+}
+
 static int64_t changelog_next_due(Operator *base, bool on_clock) {
     return on_clock ? key_table_next_expiry(&((ChangelogAggregate *)base)->groups.table)
                     : INT64_MAX;
@@ -300,6 +313,7 @@ static Status changelog_restore(Operator *base, KeyGroup group, Reader *in, Step
 const OperatorClass changelog_aggregate_class = {
     .size_bytes = sizeof(ChangelogAggregate),
     .init = changelog_init,
+    .start = changelog_start,
     .push = changelog_push,
     .end_step = changelog_end_step,
     .next_due = changelog_next_due,

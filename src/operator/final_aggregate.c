@@ -35,7 +35,7 @@ static Status final_push(Operator *self, uint32_t input, const Batch *rows, Step
     TRY(groups_find(groups, rows, &entries, step));
     TRY(groups_apply(groups, rows, 0, rows->count, entries, step));
     groups->rows_seen += rows->count;
-    return rows->ends ? emit_all(groups, tick_of_end(rows), step) : STATUS_OK;
+    return rows->ends ? emit_all(groups, operator_latest_tick(self, step), step) : STATUS_OK;
 }
 
 static uint64_t final_count_held(const Operator *self) {

@@ -169,7 +169,8 @@ Status join_push(Operator *base, uint32_t side, const Batch *rows, Step *step) {
     if (rows->ends) {
         bool both_have_ended = progress_end(&self->progress, side);
         ends = self->kind->follows_left ? side == LEFT : both_have_ended;
-        if (self->kind->advance) TRY(self->kind->advance(self, tick_of_end(rows), step));
+        if (self->kind->advance)
+            TRY(self->kind->advance(self, operator_latest_tick(base, step), step));
     }
     TRY(pairs_send(&self->pairs, ends, step));
     row_store_sweep(&self->store);

@@ -131,7 +131,8 @@ Status over_range_take(OverRange *range, const Batch *rows, Step *step) {
         take_move(range, &input, rows->moves[index], step);
     take_rows(range, &input, rows->count, step);
     if (rows->ends && input.released < waiting->count)
-        release_run(range, &input, waiting->count, tick_of_end(rows), step);
+        release_run(range, &input, waiting->count,
+                    operator_latest_tick(range->queue.partitions->owner, step), step);
 
     TRY(emit_released(range, &input, step));
     TRY(forget_released(range, input.released, step));

@@ -189,7 +189,7 @@ static Status reorder_rows(Operator *base, const Batch *rows, Step *step) {
     TRY(take_until(self, &input, UINT64_MAX, step));
     horizon_advance(&self->horizon, rows, step);
     input.watermark = INT64_MAX;
-    if (rows->ends) TRY(release_due(self, &input, tick_of_end(rows), step));
+    if (rows->ends) TRY(release_due(self, &input, operator_latest_tick(base, step), step));
     TRY(send_released(self, &input, step));
     outlet_send(&self->outlet, rows->ends, step);
 

@@ -202,7 +202,8 @@ static Status take_rows(Operator *base, const Batch *rows, Step *step) {
     TRY(add_placed(self, &input, step));
     self->rows_seen += rows->count;
     horizon_advance(&self->horizon, rows, step);
-    if (rows->ends) TRY(close_until(self, &input, INT64_MAX, tick_of_end(rows), step));
+    if (rows->ends)
+        TRY(close_until(self, &input, INT64_MAX, operator_latest_tick(base, step), step));
     outlet_send(&self->outlet, rows->ends, step);
     return STATUS_OK;
 }

@@ -63,7 +63,7 @@ static Status sort_push(Operator *self, uint32_t input, const Batch *rows, Step 
     (void)input;
     RowBuffer *held = held_by(self);
     TRY(row_buffer_append(held, rows->columns, rows->width, NULL, rows->count, step->error));
-    if (rows->ends) return emit_all(self, tick_of_end(rows), step);
+    if (rows->ends) return emit_all(self, operator_latest_tick(self, step), step);
     if (held->count < LEAST_ROWS_TO_TRIM || held->count / 2 < range_end(self->plan->sort.range))
         return STATUS_OK;
     uint32_t *best;

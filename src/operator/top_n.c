@@ -231,7 +231,7 @@ static Status top_n_rows(Operator *base, const Batch *rows, Step *step) {
     TRY(take_until(self, &input, rows->count, step));
     self->rows_seen += rows->count;
     if (closes_windows(self)) horizon_advance(&self->horizon, rows, step);
-    if (rows->ends) TRY(take_end(self, tick_of_end(rows), step));
+    if (rows->ends) TRY(take_end(self, operator_latest_tick(base, step), step));
 
     TRY(buffer_status(&self->rankings.touched, step->error));
     if (self->rankings.touched.length > 0) operator_await_end_of_step(base);

@@ -58,7 +58,7 @@ static Status union_push(Operator *self, uint32_t input, const Batch *rows, Step
     }
     bool ends = rows->ends && progress_end(progress, input);
     for (Lane lane = LANE_CLOCK; rows->ends && !ends && lane < LANE_COUNT; lane++)
-        count += progress_advance(progress, lane, tick_of_end(rows), &moves[count]);
+        count += progress_advance(progress, lane, operator_latest_tick(self, step), &moves[count]);
 
     Batch passed = *rows;
     passed.moves = moves;

@@ -198,7 +198,7 @@ static Status window_aggregate_rows(Operator *base, const Batch *rows, Step *ste
     TRY(add_until(self, &input, rows->count, step));
     self->slices.groups.rows_seen += rows->count;
     horizon_advance(&self->horizon, rows, step);
-    if (rows->ends) TRY(close_until(self, INT64_MAX, tick_of_end(rows), step));
+    if (rows->ends) TRY(close_until(self, INT64_MAX, operator_latest_tick(base, step), step));
     outlet_send(&self->slices.groups.outlet, rows->ends, step);
     return STATUS_OK;
 }

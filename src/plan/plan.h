@@ -120,6 +120,7 @@ typedef struct {
     Reporting reporting;
     uint32_t time_column;
     WindowShape shape;
+    bool always_has_row; /* with no keys and REPORT_CHANGES: even while its input has none */
 } AggregatePlan;
 
 typedef struct {

@@ -19,6 +19,7 @@ struct Edge {
     uint64_t number;    /* in order of creation, which settles ties between equal ticks */
     Operator *junction; /* where its batches wait: `to`, one that stands for many, or NULL */
     BatchBuffer waiting;
+    Tick end_tick;
     uint32_t rows_replayed;
     uint32_t moves_replayed;
     bool is_held;
@@ -100,6 +101,7 @@ bool operator_is_wanted(const Operator *op);
 
 Step graph_begin_step(Graph *graph, int64_t now_us, Error *error);
 void graph_push(Operator *op, uint32_t input, const Batch *rows, Step *step);
+void graph_push_along(const Edge *edge, const Batch *rows, Step *step);
 void graph_end_step(Step *step);
 
 /* Gives `op` a turn before the step ends. */
@@ -110,6 +112,9 @@ void graph_fail(Operator *op, uint32_t event, const Error *error);
 
 void job_init(Job *job, Graph *graph, uint64_t random_seed);
 void job_release(Job *job);
+
+/* Lets each operator emit what it has before any input. */
+void job_start(Job *job, Step *step);
 
 /* Puts the job on the graph's list of those that are finished. */
 void job_finish(Job *job, Graph *graph);

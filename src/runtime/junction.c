@@ -17,7 +17,7 @@ static HeapEntry entry_of(Turn turn, Edge *edge) {
 
 static Turn next_turn(const Edge *edge) {
     Batch batch = batch_buffer_view(&edge->waiting);
-    Turn turn = {UINT64_MAX, true, edge->number};
+    Turn turn = {batch.ends ? edge->end_tick : UINT64_MAX, true, edge->number};
     if (edge->moves_replayed < batch.move_count) turn.tick = batch.moves[edge->moves_replayed].tick;
     if (edge->rows_replayed < batch.count && batch.ticks[edge->rows_replayed] <= turn.tick)
         turn = (Turn){batch.ticks[edge->rows_replayed], false, edge->number};
@@ -48,7 +48,8 @@ static bool replay_until(Edge *edge, Turn limit, Step *step) {
     uint32_t moves = batch_moves_before(&whole, first_tick_from(limit, edge, true));
     rows = max_u32(rows, edge->rows_replayed);
     moves = max_u32(moves, edge->moves_replayed);
-    bool is_drained = rows == whole.count && moves == whole.move_count;
+    bool is_drained = rows == whole.count && moves == whole.move_count &&
+                      (!whole.ends || edge->end_tick < first_tick_from(limit, edge, true));
 
     ArenaMark mark = arena_mark(step->scratch);
     Batch part;
@@ -61,7 +62,7 @@ static bool replay_until(Edge *edge, Turn limit, Step *step) {
     part.ends = whole.ends && is_drained && !is_cut;
     edge->rows_replayed = rows;
     edge->moves_replayed = moves;
-    graph_push(edge->to, edge->input, &part, step);
+    graph_push_along(edge, &part, step);
     arena_rewind(step->scratch, mark);
     return !is_drained && !is_cut;
 }

@@ -7,5 +7,5 @@
 MUST_USE Status junction_hold(Edge *edge, const Batch *rows, Error *error);
 
 /* Pushes on all that waits at `junction`. Within one tick, the rows of every edge come before the
- * moves of any, and earlier edges before later ones. */
+ * moves or the end of any, and earlier edges before later ones. */
 void junction_replay(Operator *junction, Step *step);

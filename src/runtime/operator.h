@@ -1,7 +1,7 @@
 /* What an operator is, and what it may ask of the runtime. An implementation embeds Operator as its
  * first field and fills in an OperatorClass. The calls come in this order:
  *
- *   init  [restore...  end_restore]  { push...  [end_step]  [save] }...  release
+ *   init  (start | restore...  end_restore)  { push...  [end_step]  [save] }...  release
  *
  * An operator that returns a failure fails its job and is not pushed to again, so it need not
  * undo anything: it must only be safe to release. */
@@ -34,6 +34,8 @@ typedef struct {
     /* The struct is zeroed but for its Operator. Optional, as is `release`, which is called even if
      * this fails. */
     Status (*init)(Operator *self, Error *error);
+    /* Optional. May emit, before any input. */
+    Status (*start)(Operator *self, Step *step);
     /* Borrows `rows` for this call. They carry the watermarks' moves and the input's end, and may
      * be none. May emit any number of batches. Never blocks. */
     Status (*push)(Operator *self, uint32_t input, const Batch *rows, Step *step);
@@ -71,6 +73,8 @@ struct Operator {
     bool has_ended;
 
     /* The runtime's own. */
+    uint64_t latest_step;
+    Tick latest_tick; /* of that step */
     Edge *outputs;
     Edge *last_output;
     Edge *inputs;
@@ -88,6 +92,12 @@ static inline uint64_t operator_count_held(const Operator *op) {
 /* Hands a batch on. A failure downstream is not the caller's: it stops this operator, and then
  * emitting does nothing. */
 void operator_emit(Operator *self, const Batch *rows, Step *step);
+
+/* The tick at which to act on an input's end: no earlier than anything that came before that end,
+ * here or upstream, however it was cut into batches. */
+static inline Tick operator_latest_tick(const Operator *self, const Step *step) {
+    return self->latest_step == step->number ? self->latest_tick : 0;
+}
 
 /* Says that it wants no more input, which also stops all that only feeds it. */
 void operator_stop(Operator *self);

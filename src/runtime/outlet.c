@@ -29,9 +29,3 @@ void outlet_send(Outlet *outlet, bool ends, Step *step) {
     operator_emit(outlet->owner, &batch, step);
     batch_buffer_clear(&outlet->buffer);
 }
-
-Tick tick_of_end(const Batch *rows) {
-    Tick last_row = rows->count > 0 ? rows->ticks[rows->count - 1] : 0;
-    Tick last_move = rows->move_count > 0 ? rows->moves[rows->move_count - 1].tick : 0;
-    return last_row > last_move ? last_row : last_move;
-}

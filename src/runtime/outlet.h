@@ -49,6 +49,3 @@ MUST_USE Status outlet_add_move(Outlet *outlet, Move move, Step *step);
 
 /* Emits what has gathered. An operator does so before it returns from a push. */
 void outlet_send(Outlet *outlet, bool ends, Step *step);
-
-/* The tick of the end of `rows`, which comes after all that they carry. */
-Tick tick_of_end(const Batch *rows);

@@ -39,7 +39,20 @@ void graph_push(Operator *op, uint32_t input, const Batch *rows, Step *step) {
     end_call(op, &call, op->class->push(op, input, rows, step), step);
 }
 
-static void note_progress(Operator *self, const Batch *rows) {
+static void note_tick(Operator *op, Tick tick, const Step *step) {
+    if (tick < operator_latest_tick(op, step)) return;
+    op->latest_step = step->number;
+    op->latest_tick = tick;
+}
+
+void graph_push_along(const Edge *edge, const Batch *rows, Step *step) {
+    if (rows->ends) note_tick(edge->to, edge->end_tick, step);
+    graph_push(edge->to, edge->input, rows, step);
+}
+
+static void note_progress(Operator *self, const Batch *rows, const Step *step) {
+    if (rows->count > 0) note_tick(self, rows->ticks[rows->count - 1], step);
+    if (rows->move_count > 0) note_tick(self, rows->moves[rows->move_count - 1].tick, step);
     self->has_ended |= rows->ends;
     if (self->last_move.lane == LANE_NONE) return;
     const Move *move = last_move_in(rows, self->last_move.lane);
@@ -49,11 +62,12 @@ static void note_progress(Operator *self, const Batch *rows) {
 void operator_emit(Operator *self, const Batch *rows, Step *step) {
     if (self->is_stopped || (rows->count == 0 && rows->move_count == 0 && !rows->ends)) return;
     self->rows_out += rows->count;
-    note_progress(self, rows);
+    note_progress(self, rows, step);
     if (self->outputs != self->last_output) step->is_branched = true;
     for (Edge *edge = self->outputs; edge; edge = edge->next_output) {
+        if (rows->ends) edge->end_tick = operator_latest_tick(self, step);
         if (!edge->junction || !step->is_branched)
-            graph_push(edge->to, edge->input, rows, step);
+            graph_push_along(edge, rows, step);
         else if (junction_hold(edge, rows, step->error) != STATUS_OK)
             graph_fail(self, 0, step->error);
     }
@@ -111,6 +125,15 @@ Step graph_begin_step(Graph *graph, int64_t now_us, Error *error) {
         .now_us = now_us,
         .batch_rows = graph->batch_rows,
     };
+}
+
+void job_start(Job *job, Step *step) {
+    for (size_t index = 0; index < job->operator_count; index++) {
+        Operator *op = job->operators[index];
+        if (!op->class->start || op->is_stopped) continue;
+        Call call = begin_call(step);
+        end_call(op, &call, op->class->start(op, step), step);
+    }
 }
 
 static void take_turn(Operator *op, Step *step) {

@@ -3,7 +3,9 @@
 -- compare: ordered
 CREATE TABLE t (id INT PRIMARY KEY, n INT);
 SELECT SUM(n) AS total FROM t EMIT CHANGES;
+--> {"total": null}
 INSERT INTO t VALUES (1, 5);
+--> {"$op": "-", "total": null}
 --> {"total": 5}
 UPDATE t SET n = 7;
 --> {"$op": "-", "total": 5}

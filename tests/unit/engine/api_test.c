@@ -179,15 +179,15 @@ static const char *const queries[] = {
     "SELECT k, MAX(n) FROM SESSION(TABLE s PARTITION BY k, t, 3) GROUP BY k, window_end",
     "SELECT n FROM SESSION(s, t, 3)",
     "SELECT MIN(k) FROM (SELECT k, COUNT(*) c FROM s GROUP BY k) GROUP BY c ORDER BY c LIMIT 1",
-    "SELECT v % 2, AVG(v) FROM generate_series(1, 5) GROUP BY 1 ORDER BY 2; EXPLAIN SELECT * FROM "
-    "s",
+    ("SELECT v % 2, AVG(v) FROM generate_series(1, 5) GROUP BY 1 ORDER BY 2;"
+     "EXPLAIN SELECT * FROM s"),
     "SELECT * FROM s a FULL JOIN s b ON a.k = b.k AND b.t BETWEEN a.t AND a.t + 3 AND a.n < b.n",
     "SELECT * FROM s a LEFT JOIN (SELECT k, SUM(n) FROM s GROUP BY k) b USING (k)",
     "SELECT a.k FROM TUMBLE(s, t, 5) a JOIN TUMBLE(s, t, 5) b ON a.window_end = b.window_end",
     "SELECT b.n FROM s a JOIN s FOR SYSTEM_TIME AS OF a.t b ON a.k = b.k",
     "SELECT k FROM s WHERE n NOT IN (SELECT v FROM generate_series(1, 2))",
-    "SELECT MAX(k) OVER (ORDER BY t RANGE 3 PRECEDING), LAG(k) OVER (PARTITION BY k ORDER BY t) "
-    "FROM s",
+    ("SELECT MAX(k) OVER (ORDER BY t RANGE 3 PRECEDING),"
+     "LAG(k) OVER (PARTITION BY k ORDER BY t) FROM s"),
     "SELECT * FROM (SELECT *, RANK() OVER (PARTITION BY k ORDER BY n) r FROM s) WHERE r <= 2",
     "SELECT MEDIAN(n), APPROX_COUNT_DISTINCT(e) FROM s, UNNEST(JSON_ARRAY(k, n)) u(e)",
 };
