@@ -74,6 +74,18 @@ Status require_event_time(Planner *planner, const Plan *input, uint32_t column, 
     if (input->is_finite || role.is_event_time) return STATUS_OK;
     Status status = fail(error, STATUS_INVALID,
                          "%s needs a watermark on \"%s\", which is not an event time", what, name);
+    for (uint32_t other = 0; other < input->schema.count; other++) {
+        if (!input->times[other].is_event_time) continue;
+        error_hint(error,
+                   "The event time here is \"%s\". To use \"%s\" instead, give it a watermark with "
+                   "IMPOSE_ORDER.",
+                   plan_name(input, other), name);
+        return status;
+    }
+    if (role.closes) {
+        error_hint(error, "Select and use the window's window_time, which is one.");
+        return status;
+    }
     const char *lag = type_is_integer(plan_type(input, column)) ? "5" : "INTERVAL '5' SECOND";
     error_hint(error,
                "Add WATERMARK FOR %s AS %s - %s to the source's columns, or read it through "

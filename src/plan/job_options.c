@@ -43,10 +43,10 @@ static Status read_count(Setting setting, int64_t *out) {
 static Status set_guarantee(JobOptions *options, Setting setting) {
     static const char *const durable[] = {"atLeastOnce", "AT_LEAST_ONCE", "exactlyOnce",
                                           "EXACTLY_ONCE"};
-    (void)options;
-    if (name_equal(setting.value, "none")) return STATUS_OK;
+    options->wants_guarantee = !name_equal(setting.value, "none");
+    if (!options->wants_guarantee) return STATUS_OK;
     for (size_t at = 0; at < LENGTH(durable); at++)
-        if (name_equal(setting.value, durable[at])) return fail_needs_state(setting);
+        if (name_equal(setting.value, durable[at])) return STATUS_OK;
     return fail_value(setting, "none, atLeastOnce or exactlyOnce");
 }
 

@@ -6,6 +6,7 @@
 /* Zero means no limit. */
 typedef struct {
     bool suspends_on_failure;
+    bool wants_guarantee; /* at least once, or exactly once */
     int64_t timeout_us;
     uint64_t max_held; /* rows or groups in any one operator */
     int64_t state_ttl_us;

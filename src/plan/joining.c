@@ -138,24 +138,37 @@ static bool can_probe(const Draft *draft) {
            (is_reference(draft->inputs[RIGHT]) && !draft->inputs[LEFT]->is_changelog);
 }
 
-/* Whether a key is a window's bound on both sides, and no other bound has been taken. */
+static TimeRole key_role(const Draft *draft, int side, uint32_t key) {
+    return draft->inputs[side]->times[draft->plan.join.keys[side].columns[key]];
+}
+
+/* Whether all that the join knows of its times is that they are equal, which a key says too. */
+static bool times_are_keys(const JoinPlan *join) {
+    for (uint32_t key = 0;
+         join->least_gap == 0 && join->greatest_gap == 0 && key < join->keys[LEFT].count; key++)
+        if (join->keys[LEFT].columns[key] == join->time_columns[LEFT] &&
+            join->keys[RIGHT].columns[key] == join->time_columns[RIGHT])
+            return true;
+    return false;
+}
+
+/* If some keys are a window's bounds on both sides, makes the one that closes soonest the time. */
 static bool take_window_key(Draft *draft) {
     JoinPlan *join = &draft->plan.join;
+    if (join->has_times && !times_are_keys(join)) return false;
+    int64_t least_delay = INT64_MAX;
     for (uint32_t key = 0; key < join->keys[LEFT].count; key++) {
-        bool is_bound = join->least_gap == 0 && join->greatest_gap == 0;
-        for (int side = LEFT; side < SIDE_COUNT; side++) {
-            uint32_t column = join->keys[side].columns[key];
-            TimeRole role = draft->inputs[side]->times[column];
-            is_bound &= role.closes && role.lane &&
-                        (!join->has_times || join->time_columns[side] == column);
-        }
-        if (!is_bound) continue;
+        TimeRole left = key_role(draft, LEFT, key);
+        TimeRole right = key_role(draft, RIGHT, key);
+        int64_t delay = max_i64(left.closing_delay, right.closing_delay);
+        if (!left.closes || !left.lane || !right.closes || !right.lane || delay >= least_delay)
+            continue;
+        least_delay = delay;
         join->has_times = true;
         for (int side = LEFT; side < SIDE_COUNT; side++)
             join->time_columns[side] = join->keys[side].columns[key];
-        return true;
     }
-    return false;
+    return least_delay != INT64_MAX;
 }
 
 static JoinMethod choose_method(const Planner *planner, Draft *draft) {

@@ -8,6 +8,7 @@ static bool takes_changelog(const Plan *plan) {
     case PLAN_PROJECT:
     case PLAN_UNION:
     case PLAN_UNNEST:
+    case PLAN_LIMIT:
     case PLAN_SORT: return true;
     case PLAN_DISTINCT: return plan->distinct_columns.count == plan->schema.count;
     case PLAN_AGGREGATE:
@@ -30,7 +31,14 @@ static Status replan(Planner *planner, Plan draft, const Plan **out) {
     }
     if (draft.kind == PLAN_SORT)
         return plan_order(planner, input, draft.sort.order, draft.sort.range, out);
-    if (draft.kind == PLAN_AGGREGATE) draft.aggregate.reporting = REPORT_CHANGES;
+    if (draft.kind == PLAN_LIMIT) {
+        TopNPlan first_rows = {.range = draft.limit, .reporting = REPORT_CHANGES};
+        return plan_derive_over(planner, input, (Plan){PLAN_TOP_N, .top_n = first_rows}, out);
+    }
+    if (draft.kind == PLAN_AGGREGATE) {
+        draft.aggregate.reporting = REPORT_CHANGES;
+        draft.aggregate.always_has_row = draft.aggregate.keys.count == 0;
+    }
     if (draft.kind == PLAN_TOP_N) draft.top_n.reporting = REPORT_CHANGES;
     if (draft.kind == PLAN_JOIN && draft.join.matching == MATCH_ALL)
         draft.join.method = JOIN_CHANGELOG;

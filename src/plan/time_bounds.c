@@ -10,6 +10,7 @@ typedef struct {
     int signs[SIDE_COUNT]; /* 0 until that side's time has been met */
     uint32_t columns[SIDE_COUNT];
     int64_t constant;
+    bool has_months;
 } Terms;
 
 static bool add_column(Terms *terms, uint32_t column, int sign) {
@@ -22,18 +23,44 @@ static bool add_column(Terms *terms, uint32_t column, int sign) {
     return true;
 }
 
+static bool add_length(Terms *terms, const Expr *count, int64_t unit) {
+    int64_t term;
+    return count->kind == EXPR_CONSTANT && !count->constant.is_null &&
+           !multiply_overflows_i64(count->constant.integer, unit, &term) &&
+           !add_overflows_i64(terms->constant, term, &terms->constant);
+}
+
+/* The first two arguments of TIMESTAMPADD. */
+static bool add_units(Terms *terms, const Expr *unit, const Expr *count, int sign) {
+    static const struct {
+        const char *name;
+        int64_t length_us;
+    } units[] = {
+        {"microsecond", 1},        {"millisecond", US_PER_MILLISECOND},
+        {"second", US_PER_SECOND}, {"minute", US_PER_MINUTE},
+        {"hour", US_PER_HOUR},     {"day", US_PER_DAY},
+        {"week", 7 * US_PER_DAY},
+    };
+    for (size_t index = 0; index < LENGTH(units); index++)
+        if (name_matches(text_bytes(&unit->constant.text), units[index].name))
+            return add_length(terms, count, sign * units[index].length_us);
+    terms->has_months = true;
+    return count->kind == EXPR_CONSTANT;
+}
+
 static bool add_terms(Terms *terms, const Expr *value, int sign) {
     if (type_physical(value->type) != PHYSICAL_I64 || value->type.kind == TYPE_DECIMAL)
         return false;
     value = without_coercion(value);
     if (value->kind == EXPR_COLUMN) return add_column(terms, value->column, sign);
     if (value->kind == EXPR_CONSTANT) {
-        bool is_length = value->type.kind == TYPE_INTERVAL || type_is_integer(value->type);
-        int64_t term;
-        return is_length && !value->constant.is_null &&
-               !multiply_overflows_i64(value->constant.integer, sign, &term) &&
-               !add_overflows_i64(terms->constant, term, &terms->constant);
+        terms->has_months |= value->type.kind == TYPE_INTERVAL_MONTHS;
+        return (value->type.kind >= TYPE_INTERVAL || type_is_integer(value->type)) &&
+               add_length(terms, value, sign);
     }
+    if (expr_is_call_of(value, "timestampadd"))
+        return add_units(terms, value->arguments[0], value->arguments[1], sign) &&
+               add_terms(terms, value->arguments[2], sign);
     bool subtracts = expr_is_call_of(value, "-");
     if ((!subtracts && !expr_is_call_of(value, "+")) || value->argument_count != 2) return false;
     return add_terms(terms, value->arguments[0], sign) &&
@@ -44,6 +71,7 @@ typedef struct {
     uint32_t columns[SIDE_COUNT];
     int64_t least_gap;
     int64_t greatest_gap;
+    bool has_months; /* so it is no bound after all */
 } Bound;
 
 /* Narrows `bound` by `low <= high`, or `low < high`. */
@@ -52,6 +80,8 @@ static bool add_comparison(const Plan *join, const Expr *low, const Expr *high, 
     Terms terms = {.join = join}; /* of high - low */
     if (!add_terms(&terms, high, 1) || !add_terms(&terms, low, -1)) return false;
     if (terms.signs[LEFT] * terms.signs[RIGHT] != -1) return false;
+    bound->has_months = terms.has_months;
+    if (terms.has_months) return false;
     memcpy(bound->columns, terms.columns, sizeof bound->columns);
     if (terms.signs[RIGHT] > 0)
         bound->least_gap = saturating_subtract(is_strict, terms.constant);
@@ -109,6 +139,18 @@ static Status spell_out_between(Planner *planner, Conjuncts *parts) {
     return STATUS_OK;
 }
 
+/* Over endless input, such a join would keep every row, which is not what its author meant. */
+static Status refuse_months(Planner *planner, const Plan *join, Conjuncts parts) {
+    if (join->inputs[LEFT]->is_finite && join->inputs[RIGHT]->is_finite) return STATUS_OK;
+    for (uint32_t index = 0; index < parts.count; index++) {
+        Bound bound;
+        if (!read_bound(join, parts.items[index], &bound) && bound.has_months)
+            return fail(planner->error, STATUS_INVALID,
+                        "a join's bound cannot be in months or years, which have no fixed length");
+    }
+    return STATUS_OK;
+}
+
 Status take_time_bounds(Planner *planner, Plan *join, Conjuncts *parts) {
     TRY(spell_out_between(planner, parts));
     Bound bound;
@@ -116,7 +158,7 @@ Status take_time_bounds(Planner *planner, Plan *join, Conjuncts *parts) {
     while (first < parts->count &&
            !(read_bound(join, parts->items[first], &bound) && complete_bound(join, *parts, &bound)))
         first++;
-    if (first == parts->count) return STATUS_OK;
+    if (first == parts->count) return refuse_months(planner, join, *parts);
 
     JoinPlan *plan = &join->join;
     plan->has_times = true;

@@ -84,3 +84,7 @@ struct Tree {
         const void *query; /* whatever the language's subquery callback made */
     };
 };
+
+static inline bool tree_is_subquery(const Tree *tree) {
+    return tree->kind == TREE_SUBQUERY || tree->kind == TREE_EXISTS || tree->kind == TREE_IN_QUERY;
+}

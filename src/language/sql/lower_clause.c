@@ -25,17 +25,13 @@ const Over *select_find_over(const Select *select, const Over *over) {
     return NULL;
 }
 
-static bool is_subquery(const Tree *tree) {
-    return tree->kind == TREE_SUBQUERY || tree->kind == TREE_EXISTS || tree->kind == TREE_IN_QUERY;
-}
-
 /* Whether it is a plain function of the input's row, as a key is. */
 static bool could_be_key(const Select *select, const Tree *tree, bool aliases) {
     const Tree *target = aliases ? alias_target(select, tree) : NULL;
     if (target) return could_be_key(select, target, false);
     if (tree->kind == TREE_CAST || tree->kind == TREE_TRY_CAST)
         return could_be_key(select, tree->operand, aliases);
-    if (tree->kind != TREE_CALL) return !is_subquery(tree);
+    if (tree->kind != TREE_CALL) return !tree_is_subquery(tree);
     if (tree->call.over || is_group_value(tree)) return false;
     for (uint32_t index = 0; index < tree->call.arguments.count; index++)
         if (!could_be_key(select, tree->call.arguments.items[index], aliases)) return false;
@@ -97,7 +93,7 @@ static Status intercept(const Binder *binder, const Tree *tree, const Expr **out
         return bind_value(&plain.base, target, out);
     }
     Scope *rows = self->rules.groups ? select_rows(select) : &select->input;
-    if (is_subquery(tree) && self->rules.subqueries)
+    if (tree_is_subquery(tree) && self->rules.subqueries)
         return lower_subquery(select->lowering, binder, tree, is_required_by_where(select, tree),
                               rows, out);
     if (tree->kind == TREE_CALL && tree->call.over && self->rules.over)

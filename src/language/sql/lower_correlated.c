@@ -111,11 +111,6 @@ bool can_be_correlated(const SqlQuery *query, TreeKind use) {
            query->emit == SQL_EMIT_UNSTATED;
 }
 
-bool is_lone_aggregate(const SqlQuery *query) {
-    return can_be_correlated(query, TREE_SUBQUERY) && query->select.item_count == 1 &&
-           has_aggregate(query->select.items[0].value);
-}
-
 Status lower_correlated(Lowering lowering, const SqlQuery *query, const Scope *outer,
                         Subquery *out) {
     Planner *planner = lowering.planner;

@@ -103,6 +103,27 @@ static Status merge_shared(Planner *planner, const Join *join, Scope *out) {
     return plan_project(planner, both->plan, values, names, count, &out->plan);
 }
 
+typedef struct {
+    Binder base;
+    Lowering lowering;
+    Scope *rows;
+} SubqueryBinder;
+
+static Status intercept_subquery(const Binder *binder, const Tree *tree, const Expr **out) {
+    const SubqueryBinder *self = (const SubqueryBinder *)binder;
+    if (!tree_is_subquery(tree)) return STATUS_OK;
+    return lower_subquery(self->lowering, binder, tree, false, self->rows, out);
+}
+
+/* The ON of an inner join means the same as WHERE, and is planned as that is. */
+static Status filter_by_on(Lowering lowering, const Tree *on, Scope *rows) {
+    SubqueryBinder binder = {{lowering.planner, rows, "ON", intercept_subquery}, lowering, rows};
+    const Expr *condition;
+    TRY(bind_condition(&binder.base, on, &condition));
+    Status status = plan_filter(lowering.planner, rows->plan, condition, &rows->plan);
+    return error_locate(lowering.planner->error, on->span, status);
+}
+
 Status refuse_as_of(const SqlFrom *from, Error *error) {
     if (!from->as_of) return STATUS_OK;
     return fail_at(error, from->as_of->span, STATUS_INVALID,
@@ -129,12 +150,16 @@ Status lower_join(Lowering lowering, const SqlFrom *from, Scope *out) {
     TRY(scope_of_pairs(planner, pairs, &join.sides[LEFT], &join.sides[RIGHT], &join.both));
     Binder time_binder = {planner, &join.sides[LEFT], .clause = "FOR SYSTEM_TIME"};
     if (from->right->as_of) TRY(bind_value(&time_binder, from->right->as_of, &request.as_of));
-    if (from->on)
-        TRY(bind_condition(&(Binder){planner, &join.both, .clause = "ON"}, from->on,
-                           &request.condition));
+    bool on_is_filter = from->join == SQL_JOIN_INNER && !request.as_of;
+    Binder on_binder = {planner, &join.both, .clause = "the ON of an outer or temporal join"};
+    if (from->on && !on_is_filter) TRY(bind_condition(&on_binder, from->on, &request.condition));
+    if (from->join != SQL_JOIN_INNER && !from->on && from->using.count == 0)
+        return fail_at(planner->error, from->right->span, STATUS_SYNTAX,
+                       "an outer join needs ON or USING");
     if (from->using.count > 0) TRY(bind_using(planner, &join, &request.condition));
     TRY(error_locate(planner->error, from->right->span,
                      plan_join(planner, &request, &join.both.plan)));
     *out = join.both;
+    if (from->on && on_is_filter) return filter_by_on(lowering, from->on, out);
     return from->using.count > 0 ? merge_shared(planner, &join, out) : STATUS_OK;
 }

@@ -12,14 +12,9 @@ static Status lower_plain(Lowering lowering, const SqlQuery *query, const Scope 
                        plan_type(inner.plan, 0), &out->value);
 }
 
-/* A subquery is taken to be correlated only if it has a name that means nothing otherwise. A lone
- * aggregate is planned that way too if it can be, so that its COUNT of an emptied table is 0. */
+/* A subquery is taken to be correlated only if it has a name that means nothing otherwise. */
 static Status lower_rows(Lowering lowering, const Tree *tree, const Scope *outer, Subquery *out) {
     Error *error = lowering.planner->error;
-    if (is_lone_aggregate(tree->query)) {
-        Status status = lower_correlated(lowering, tree->query, outer, out);
-        if (status == STATUS_OK || status == STATUS_MEMORY || status == STATUS_LIMIT) return status;
-    }
     Status status = lower_plain(lowering, tree->query, outer, out);
     if (status != STATUS_UNDEFINED_COLUMN && status != STATUS_UNDEFINED_OBJECT) return status;
     if (can_be_correlated(tree->query, tree->kind))

@@ -14,8 +14,5 @@ typedef struct {
 /* Whether a query has a form that may name the outer query's columns. */
 bool can_be_correlated(const SqlQuery *query, TreeKind use);
 
-/* Whether it is such a query, and selects one value with an aggregate in it. */
-bool is_lone_aggregate(const SqlQuery *query);
-
 MUST_USE Status lower_correlated(Lowering lowering, const SqlQuery *query, const Scope *outer,
                                  Subquery *out);
