@@ -1,7 +1,7 @@
 #include "base/timeline.h"
 
 /* An item has long left the cache when its turn comes. */
-enum { PREFETCH_ENTRIES = 16 };
+enum { PREFETCH_ENTRIES = 32 };
 
 void timeline_release(Timeline *timeline) {
     Memory *memory = timeline->stragglers.memory;
@@ -26,7 +26,7 @@ static Status make_room(Timeline *timeline, Error *error) {
     return STATUS_OK;
 }
 
-Status timeline_push(Timeline *timeline, HeapEntry entry, Error *error) {
+Status timeline_insert(Timeline *timeline, HeapEntry entry, Error *error) {
     if (timeline->head < timeline->tail &&
         heap_precedes(&entry, &timeline->queue[timeline->tail - 1])) {
         TRY(heap_reserve(&timeline->stragglers, timeline->stragglers.count + 1, error));
@@ -44,7 +44,6 @@ HeapEntry timeline_pop(Timeline *timeline) {
         timeline->head == timeline->tail ||
         (stragglers->count > 0 &&
          heap_precedes(&stragglers->entries[0], &timeline->queue[timeline->head]));
-    if (timeline->tail - timeline->head > PREFETCH_ENTRIES)
-        prefetch(timeline->queue[timeline->head + PREFETCH_ENTRIES].item);
+    prefetch(timeline_upcoming(timeline, PREFETCH_ENTRIES));
     return takes_straggler ? heap_pop(stragglers) : timeline->queue[timeline->head++];
 }

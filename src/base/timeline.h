@@ -17,7 +17,21 @@ static inline Timeline timeline_in(Memory *memory) {
 }
 void timeline_release(Timeline *timeline);
 
-MUST_USE Status timeline_push(Timeline *timeline, HeapEntry entry, Error *error);
+/* The slow half of timeline_push(). */
+MUST_USE Status timeline_insert(Timeline *timeline, HeapEntry entry, Error *error);
+
+static inline MUST_USE Status timeline_push(Timeline *timeline, HeapEntry entry, Error *error) {
+    bool has_room = timeline->head < timeline->tail && timeline->tail < timeline->capacity;
+    if (UNLIKELY(!has_room || heap_precedes(&entry, &timeline->queue[timeline->tail - 1])))
+        return timeline_insert(timeline, entry, error);
+    timeline->queue[timeline->tail++] = entry;
+    return STATUS_OK;
+}
+
+/* The item that is `distance` places from the front, for prefetching, or NULL. */
+static inline void *timeline_upcoming(const Timeline *timeline, size_t distance) {
+    return timeline->tail - timeline->head > distance ? timeline->queue[timeline->head + distance].item : NULL;
+}
 
 static inline bool timeline_is_empty(const Timeline *timeline) {
     return timeline->head == timeline->tail && timeline->stragglers.count == 0;

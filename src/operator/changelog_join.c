@@ -32,7 +32,8 @@ static Status take_row(Join *self, const Arrival *arrival, Step *step) {
         TRY(join_store(self, arrival, &row, step));
 
     Partners partners;
-    TRY(join_find_partners(self, side, row->values, all_candidates(arrival->bucket, !side),
+    Candidates candidates = all_candidates(arrival->bucket, !side);
+    TRY(join_find_partners(self, side, row->values, &candidates,
                            &partners, step));
     row->match_count = (uint32_t)partners.count;
     for (size_t index = 0; index < partners.count; index++)

@@ -6,6 +6,8 @@
 #include "operator/join.h"
 #include "operator/operators.h"
 
+enum { PREFETCH_ROWS = 12 };
+
 typedef struct {
     Join join;
     int64_t lifetimes[SIDE_COUNT]; /* from a row's time to the watermark at which it expires */
@@ -50,8 +52,8 @@ static Status take_row(Join *self, const Arrival *arrival, Step *step) {
     }
 
     Partners partners = {0};
-    if (arrival->can_match)
-        TRY(join_find_partners(self, side, row, candidates_for(self, arrival), &partners, step));
+    Candidates candidates = candidates_for(self, arrival);
+    if (arrival->can_match) TRY(join_find_partners(self, side, row, &candidates, &partners, step));
     if (stored) stored->match_count = partners.count > 0;
     if (!stored && partners.count == 0) return join_pad(self, side, row, false, step);
     return join_emit_pairs(self, side, row, partners, false, step);
@@ -63,6 +65,13 @@ static int64_t next_expiry(const Join *self, int side) {
                                        : expiry(self, side, timeline_least_key(timeline));
 }
 
+/* Removing a row writes to these, which have left the cache too. */
+static void prefetch_neighbours(const StoredRow *row) {
+    if (!row) return;
+    prefetch(row->next);
+    prefetch(row->bucket->first);
+}
+
 static Status expire(Join *self, int side, Tick cause, Step *step) {
     Timeline *timeline = &self->timelines[side];
     int64_t watermark = join_watermark(self, !side);
@@ -71,6 +80,7 @@ static Status expire(Join *self, int side, Tick cause, Step *step) {
         if (join_plan(self)->preserves[side]) pairs_begin_instant(&self->pairs, cause, step);
         while (!timeline_is_empty(timeline) && timeline_least_key(timeline) == instant) {
             StoredRow *row = timeline_pop(timeline).item;
+            prefetch_neighbours(timeline_upcoming(timeline, PREFETCH_ROWS));
             if (row->match_count == 0) TRY(join_pad(self, side, row->values, false, step));
             row_store_remove(&self->store, side, row);
         }

@@ -97,7 +97,7 @@ static inline Candidates all_candidates(const Bucket *bucket, int other_side) {
 }
 
 /* A pair for which the condition cannot be evaluated is blamed, and does not match. */
-MUST_USE Status join_find_partners(Join *self, int side, const Value *row, Candidates candidates,
+MUST_USE Status join_find_partners(Join *self, int side, const Value *row, const Candidates *candidates,
                                    Partners *out, Step *step);
 
 /* Emits a row with each partner, which it marks as matched. */

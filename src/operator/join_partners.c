@@ -61,12 +61,12 @@ static Status test_pairs(Join *self, int side, const Value *row, Partners some, 
     return STATUS_OK;
 }
 
-Status join_find_partners(Join *self, int side, const Value *row, Candidates candidates,
+Status join_find_partners(Join *self, int side, const Value *row, const Candidates *candidates,
                           Partners *out, Step *step) {
     Buffer *list = &self->partners;
     buffer_clear(list);
-    for (StoredRow *other = candidates.first; other != candidates.stop; other = other->next)
-        if (other->time >= candidates.earliest && other->time <= candidates.latest)
+    for (StoredRow *other = candidates->first; other != candidates->stop; other = other->next)
+        if (other->time >= candidates->earliest && other->time <= candidates->latest)
             buffer_append(list, &other, sizeof(StoredRow *));
     TRY(buffer_status(list, step->error));
     *out = (Partners){(StoredRow **)list->data, list->length / sizeof(StoredRow *)};

@@ -33,7 +33,7 @@ static Status take_row(Join *self, const Arrival *arrival, Step *step) {
     const Value *row;
     Partners partners;
     TRY(arrival_values(arrival, &row, step));
-    TRY(join_find_partners(self, LEFT, row, candidates, &partners, step));
+    TRY(join_find_partners(self, LEFT, row, &candidates, &partners, step));
     if (plan->matching == MATCH_EXISTS)
         return pairs_add(&self->pairs, LEFT, row, &answers[partners.count > 0], retracts, step);
     if (plan->matching == MATCH_ONE && partners.count > 1)

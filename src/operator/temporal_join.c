@@ -27,7 +27,7 @@ static Status join_current_version(Join *self, const Value *row, const Bucket *b
     Partners partners = {0};
     if (current)
         TRY(join_find_partners(self, LEFT, row,
-                               (Candidates){current, current->next, INT64_MIN, INT64_MAX},
+                               &(Candidates){current, current->next, INT64_MIN, INT64_MAX},
                                &partners, step));
     if (partners.count == 0) return join_pad(self, LEFT, row, false, step);
     return pairs_add(&self->pairs, LEFT, row, current->values, false, step);
