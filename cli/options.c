@@ -23,7 +23,7 @@ static const char HELP[] =
     "  --clock wall|manual                  a manual clock moves by ADVANCE CLOCK TO\n"
     "  --memory-limit SIZE                  such as 512MiB; default: 80% of what there is\n"
     "  --stats                              print each operator's counters as a query ends\n"
-    "  --dialect sql\n"
+    "  --dialect NAME                       sql, esper, siddhi or streamcruncher\n"
     "  --threads N\n"
     "  --batch-rows N                       the most rows in a step; never changes a result\n"
     "  --check-restore                      save and restore all state after each statement\n"
@@ -58,11 +58,6 @@ static const Flag FLAGS[] = {
     {"--config", NULL, true, true},
     {0},
 };
-
-static const struct {
-    const char *extension;
-    const char *dialect;
-} DIALECT_FILES[] = {{".epl", "esper"}, {".siddhi", "siddhi"}, {".rql", "streamcruncher"}, {0}};
 
 void options_print_help(void) { fputs(HELP, stdout); }
 
@@ -138,13 +133,6 @@ static ExitCode parse_path(const char *path, Options *options) {
         report_hint("To run a script, write: weir run %s", path);
         return EXIT_USAGE;
     }
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && DIALECT_FILES[i].extension; i++) {
-        if (!equal(extension, DIALECT_FILES[i].extension)) continue;
-        report_error("%s: dialect \"%s\" is not supported in this version", path,
-                     DIALECT_FILES[i].dialect);
-        return EXIT_USAGE;
-    }
     add(options, (Argument){.kind = ARGUMENT_PATH, .value = path});
     return EXIT_OK;
 }
@@ -200,4 +188,16 @@ ExitCode options_apply(const Options *options, weir_engine *engine) {
         return status == WEIR_NO_MEMORY ? EXIT_FAILED : EXIT_USAGE;
     }
     return EXIT_OK;
+}
+
+weir_status options_choose_dialect(const Options *options, const char *path, weir_engine *engine) {
+    const char *dialect = weir_dialect_of_file(path);
+    if (dialect) return weir_set(engine, "dialect", dialect);
+    dialect = "sql";
+    for (size_t i = 0; i < options->count; i++) {
+        const Argument *argument = &options->arguments[i];
+        if (argument->kind == ARGUMENT_SETTING && equal(argument->setting, "dialect"))
+            dialect = argument->value;
+    }
+    return weir_set(engine, "dialect", dialect);
 }

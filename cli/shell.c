@@ -92,7 +92,8 @@ static void run_pending(Shell *shell) {
         text_release(pending);
     }
     size_t length;
-    while ((length = weir_statement_length(text_string(pending), pending->length)) > 0) {
+    while ((length = weir_statement_length(shell->session.engine, text_string(pending),
+                                           pending->length)) > 0) {
         remember(shell, length);
         if (!run_statement(shell, length)) text_release(pending);
     }

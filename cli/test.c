@@ -63,7 +63,7 @@ static bool run_in_folder(Suite *suite, const char *path, TestCase *test) {
     if (!has_entered) fail_with_reason(suite, path, "enter its folder");
     free(copy);
     if (!has_entered) return false;
-    suite->fatal = test_case_run(test, suite->options);
+    suite->fatal = test_case_run(test, path, suite->options);
     if (fchdir(suite->home) != 0) {
         report_error("could not return to the working directory: %s", strerror(errno));
         suite->fatal = EXIT_FAILED;
@@ -112,7 +112,7 @@ static void visit_script(Suite *suite, const char *path) {
 
 static bool is_script(const char *path) {
     const char *extension = strrchr(path, '.');
-    return extension && strcmp(extension, ".sql") == 0;
+    return extension && (strcmp(extension, ".sql") == 0 || weir_dialect_of_file(path));
 }
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }

@@ -36,7 +36,7 @@ static void run_step(weir_engine *engine, const TestCase *test, Step *step, Text
     text_release(output);
 }
 
-ExitCode test_case_run(TestCase *test, const Options *options) {
+ExitCode test_case_run(TestCase *test, const char *path, const Options *options) {
     weir_engine *engine = NULL;
     if (weir_open(&engine) != WEIR_OK || weir_set(engine, "clock", "manual") != WEIR_OK ||
         weir_set(engine, "format", "jsonl") != WEIR_OK) {
@@ -47,6 +47,8 @@ ExitCode test_case_run(TestCase *test, const Options *options) {
     Text output = {0};
     weir_on_output(engine, gather, &output);
     ExitCode code = options_apply(options, engine);
+    if (code == EXIT_OK && options_choose_dialect(options, path, engine) != WEIR_OK)
+        code = EXIT_FAILED;
     for (size_t i = 0; i < test->step_count && code == EXIT_OK; i++) {
         Step *step = &test->steps[i];
         run_step(engine, test, step, &output);

@@ -54,7 +54,7 @@ WEIR_API void weir_close(weir_engine *engine);
  *
  *   format        csv (default), jsonl, json-flat or table
  *   clock         wall (default) or manual; only before the first statement
- *   dialect       sql
+ *   dialect       sql (default), esper, siddhi or streamcruncher
  *   threads       the most threads to use, from 1
  *   batch_rows    the most rows in a step, from 1 to 65536; it never changes a result
  *   on_error      fail or skip; by default finite input fails and endless input skips
@@ -88,9 +88,13 @@ WEIR_API weir_status weir_finish(weir_engine *engine);
  * from a signal handler or another thread. */
 WEIR_API void weir_interrupt(weir_engine *engine);
 
-/* The length of the first statement in `sql`, with the space and comments before it and its
- * closing `;` (or, for a dot command, its line break). It is 0 if the text stops short of that. */
-WEIR_API size_t weir_statement_length(const char *sql, size_t length);
+/* The length of the first statement in `sql`, in the engine's dialect, with the space and comments
+ * before it and its closing `;` (or, for a dot command, its line break). It is 0 if the text stops
+ * short of that. */
+WEIR_API size_t weir_statement_length(const weir_engine *engine, const char *sql, size_t length);
+
+/* The dialect that a script's extension implies (.epl, .siddhi or .rql), or NULL. */
+WEIR_API const char *weir_dialect_of_file(const char *path);
 
 /* Offers each keyword, function, source and column that begins with `prefix`, in any case. */
 typedef void weir_word_callback(void *context, const char *word);

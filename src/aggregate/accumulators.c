@@ -35,10 +35,11 @@ static Status make(Memory *memory, const AggregateCall *calls, uint32_t count,
     *accumulators = (Accumulators){.memory = memory, .count = count};
     for (uint32_t i = 0; i < count; i++) {
         MethodChoice choice = method_choose(calls[i].aggregate, removal, needs.merges);
+        bool removes = needs.removes && !calls[i].aggregate->ignores_retractions;
         accumulators->items[i] = (Accumulator){
             .call = &calls[i],
             .method = choice.method,
-            .context = {calls[i].aggregate, memory, needs.hash_seed, needs.removes, choice.inner},
+            .context = {calls[i].aggregate, memory, needs.hash_seed, removes, choice.inner},
             .offset = accumulators->size_bytes,
         };
         accumulators->size_bytes += align_to_word(choice.state_bytes);
@@ -186,6 +187,16 @@ static Status rows_for(const Accumulator *item, FrameRows rows, Arena *scratch, 
     return STATUS_OK;
 }
 
+static Status keep_all_rows(MethodSlide *slide, Arena *scratch, Error *error) {
+    if (slide->leaving.count == 0) return STATUS_OK;
+    FrameStep *steps = arena_copy(scratch, slide->steps, slide->step_count, sizeof *steps);
+    if (!steps) return fail_memory(error);
+    for (uint32_t index = 0; index < slide->step_count; index++)
+        steps[index].left = 0;
+    slide->steps = steps;
+    return STATUS_OK;
+}
+
 Status accumulators_slide(Accumulators *accumulators, const Slide *slide, SlideResults out,
                           Arena *scratch, Error *error) {
     for (uint32_t i = 0; i < accumulators->count; i++) {
@@ -200,6 +211,7 @@ Status accumulators_slide(Accumulators *accumulators, const Slide *slide, SlideR
             .label = item->call->label,
         };
         TRY(rows_for(item, slide->leaving, scratch, &own.leaving, error));
+        if (!item->context.removes) TRY(keep_all_rows(&own, scratch, error));
         TRY(rows_for(item, slide->entering, scratch, &own.entering, error));
         own.entering.first_number = slide->first_number;
         TRY(item->method->slide ? item->method->slide(&item->context, &own, error)

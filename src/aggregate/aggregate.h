@@ -96,6 +96,7 @@ struct Aggregate {
     const OrderKey *order;
     uint32_t order_count;
     bool has_filter;
+    bool ignores_retractions;
     const Physical *physicals; /* of the arguments, and then of the order keys */
 };
 

@@ -73,6 +73,7 @@ static void print_call(const AggregateFunction *function, const AggregateRequest
     }
     print_order(request, out);
     buffer_append_char(out, ')');
+    if (request->ignores_retractions) buffer_append_string(out, " EVER");
     if (!request->filter) return;
     buffer_append_string(out, " FILTER (WHERE ");
     expr_print(request->filter, out);
@@ -118,6 +119,14 @@ static Status bind_filter(ExprBuilder *builder, const Expr *filter, const Expr *
     return expr_cast(builder, filter, type_of(TYPE_BOOLEAN), CAST_EXPLICIT, out);
 }
 
+/* A row that the filter leaves out must not fail in an input that is computed. */
+static Status guard_input(ExprBuilder *builder, const Expr *filter, const Expr **input) {
+    if ((*input)->kind != EXPR_CALL || expr_is_volatile(filter)) return STATUS_OK;
+    const Expr *arms[] = {filter, *input, NULL};
+    TRY(expr_constant(builder, (*input)->type, value_null(), &arms[2]));
+    return expr_call(builder, "case", arms, LENGTH(arms), input);
+}
+
 static Status bind_inputs(ExprBuilder *builder, const AggregateRequest *request,
                           Aggregate *aggregate, AggregateCall *call) {
     uint32_t width = aggregate->argument_count + aggregate->order_count;
@@ -137,7 +146,10 @@ static Status bind_inputs(ExprBuilder *builder, const AggregateRequest *request,
     }
     aggregate->physicals = physicals;
     if (!aggregate->has_filter) return STATUS_OK;
-    return bind_filter(builder, request->filter, &call->inputs[width]);
+    TRY(bind_filter(builder, request->filter, &call->inputs[width]));
+    for (uint32_t i = 0; i < width; i++)
+        TRY(guard_input(builder, call->inputs[width], &call->inputs[i]));
+    return STATUS_OK;
 }
 
 Status aggregate_bind(ExprBuilder *builder, const AggregateRequest *request, AggregateCall *out) {
@@ -151,6 +163,7 @@ Status aggregate_bind(ExprBuilder *builder, const AggregateRequest *request, Agg
         .distinct = request->distinct && !function->ignores_repeats,
         .order_count = function->follows_order ? request->order_count : 0,
         .has_filter = request->filter != NULL,
+        .ignores_retractions = request->ignores_retractions,
     };
     for (uint32_t i = 0; i < request->argument_count && i < MAX_AGGREGATE_ARGUMENTS; i++)
         aggregate->arguments[aggregate->argument_count++] = request->arguments[i];
@@ -177,7 +190,7 @@ static bool same_use(const Aggregate *a, const Aggregate *b) {
            a->distinct == b->distinct && a->has_filter == b->has_filter &&
            a->rounding == b->rounding && bytes_equal(a->separator, b->separator) &&
            decimal_compare(a->fraction, b->fraction) == 0 && a->counts_down == b->counts_down &&
-           same_order(a, b);
+           a->ignores_retractions == b->ignores_retractions && same_order(a, b);
 }
 
 bool aggregate_call_equal(const AggregateCall *a, const AggregateCall *b) {
@@ -185,6 +198,10 @@ bool aggregate_call_equal(const AggregateCall *a, const AggregateCall *b) {
     for (uint32_t i = 0; i < a->input_count; i++)
         if (!expr_equal(a->inputs[i], b->inputs[i])) return false;
     return true;
+}
+
+bool aggregate_call_ignores_retractions(const AggregateCall *call) {
+    return call->aggregate->ignores_retractions;
 }
 
 bool aggregate_call_grows(const AggregateCall *call, bool removes) {

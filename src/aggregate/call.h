@@ -19,6 +19,7 @@ typedef struct {
     const Expr *filter;    /* optional, BOOLEAN */
     const OrderKey *order; /* as in JSON_ARRAYAGG(x ORDER BY y) */
     uint32_t order_count;
+    bool ignores_retractions; /* it covers every row that its group has had */
 } AggregateRequest;
 
 typedef struct {
@@ -41,6 +42,8 @@ MUST_USE Status aggregate_bind(ExprBuilder *builder, const AggregateRequest *req
                                AggregateCall *out);
 
 bool aggregate_call_equal(const AggregateCall *a, const AggregateCall *b);
+
+bool aggregate_call_ignores_retractions(const AggregateCall *call);
 
 /* Whether one group's state can grow with its rows, as with DISTINCT or LISTAGG, or with MIN when
  * rows may be taken back. */

@@ -5,6 +5,7 @@ static MethodChoice replayed(const Aggregate *aggregate) {
 }
 
 MethodChoice method_choose(const Aggregate *aggregate, Removal removal, bool merges) {
+    if (aggregate->ignores_retractions) removal = REMOVES_NONE;
     bool removes = removal != REMOVES_NONE;
     const Method *own = aggregate->method;
     if (removes && aggregate->removing_method) own = aggregate->removing_method;

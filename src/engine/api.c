@@ -90,8 +90,13 @@ void weir_interrupt(weir_engine *engine) {
     if (engine) wakeup_raise(&engine->interruption);
 }
 
-size_t weir_statement_length(const char *sql, size_t length) {
-    return sql ? language_statement_length((Bytes){sql, length}) : 0;
+size_t weir_statement_length(const weir_engine *engine, const char *sql, size_t length) {
+    if (!engine || !sql) return 0;
+    return language_statement_length(engine->settings.dialect, (Bytes){sql, length});
+}
+
+const char *weir_dialect_of_file(const char *path) {
+    return path ? language_dialect_of_file(path) : NULL;
 }
 
 typedef struct {

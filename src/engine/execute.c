@@ -64,12 +64,13 @@ static Status settle(Engine *engine, Status status) {
     return engine->error.status;
 }
 
-static Status execute_statement(Engine *engine, Bytes text, size_t *offset, bool *is_last) {
+static Status execute_statement(Engine *engine, Bytes text, ScriptPlace *place, bool *is_last) {
     Query *query;
     TRY(query_new(engine, &query));
     Planner planner = engine_planner(engine, &query->arena);
     Command command;
-    Status status = language_next_command(&planner, text, offset, &command);
+    Status status =
+        language_next_command(&planner, engine->settings.dialect, text, place, &command);
     if (status != STATUS_OK) {
         query_free(query);
         return status;
@@ -84,11 +85,11 @@ static Status execute_statement(Engine *engine, Bytes text, size_t *offset, bool
 }
 
 Status execute_script(Engine *engine, Bytes text) {
-    size_t offset = 0;
+    ScriptPlace place = {0};
     for (bool is_last = false; !is_last;) {
         if (wakeup_is_raised(&engine->interruption))
             return fail(&engine->error, STATUS_INTERRUPTED, "interrupted");
-        Status status = execute_statement(engine, text, &offset, &is_last);
+        Status status = execute_statement(engine, text, &place, &is_last);
         if (status == STATUS_OK) pump_check_restore(engine);
         TRY(settle(engine, status));
     }

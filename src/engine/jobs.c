@@ -91,14 +91,20 @@ static void skip_generated_name(Engine *engine, const char *name) {
         engine->names_generated = max_i64(engine->names_generated, number);
 }
 
-static Status start_named(Query *query, const Command *command) {
+/* A relation that the command creates is named only once nothing else can fail. */
+static Status start_with_target(Query *query, const Command *command) {
     Engine *engine = query->engine;
-    bool is_view = command->kind == COMMAND_MATERIALIZE;
     Feed *feed;
-    if (is_view) TRY(feed_open_named(engine, command->relation, &feed));
+    if (command->creates_relation) TRY(feed_open_named(engine, command->relation, &feed));
     TRY(query_start(query, command));
     TRY(apply_options(query, command));
-    if (is_view) TRY(catalog_put(&engine->catalog, command->relation, &engine->error));
+    if (!command->creates_relation) return STATUS_OK;
+    return catalog_put(&engine->catalog, command->relation, &engine->error);
+}
+
+static Status start_named(Query *query, const Command *command) {
+    Engine *engine = query->engine;
+    TRY(start_with_target(query, command));
 
     Query *replaced = jobs_find(engine, command->name);
     if (replaced) drop(replaced);
@@ -110,7 +116,7 @@ static Status start_named(Query *query, const Command *command) {
 
 static Status start_unnamed(Query *query, const Command *command) {
     Engine *engine = query->engine;
-    TRY(query_start(query, command));
+    TRY(start_with_target(query, command));
     if (!query_is_continuous(query)) return STATUS_OK;
     query->name =
         arena_format(&query->arena, "%s%" PRId64, generated_prefix, ++engine->names_generated);

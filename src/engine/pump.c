@@ -22,7 +22,8 @@ static void push_clock(Query *query, Step *step) {
     for (size_t index = 0; index < query->reading_count; index++) {
         const Reading *reading = &query->readings[index];
         if (reading->feed->has_ended) continue;
-        Move move = {step->now_us, 0, LANE_CLOCK, reading->feed->read.outcome == READ_WAIT};
+        Move move = {step->now_us, 0, LANE_CLOCK,
+                     .is_idle = reading->feed->read.outcome == READ_WAIT};
         graph_push(reading->scan, 0, &(Batch){.moves = &move, .move_count = 1}, step);
     }
 }

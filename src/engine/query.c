@@ -106,8 +106,17 @@ static Status connect_feed(Query *query, Operator *scan, Demand demand) {
     return STATUS_OK;
 }
 
+/* The operator that has been built for a shared node, or NULL. */
+static Operator *find_shared(const Job *job, const Plan *plan) {
+    for (size_t index = 0; plan->kind == PLAN_SHARE && index < job->operator_count; index++)
+        if (job->operators[index]->plan == plan) return job->operators[index];
+    return NULL;
+}
+
 static Status build(Query *query, const Plan *plan, Demand demand, Operator **out) {
     Engine *engine = query->engine;
+    *out = find_shared(&query->job, plan);
+    if (*out) return STATUS_OK;
     Operator **inputs = arena_allocate(&query->arena, plan->input_count, sizeof(Operator *));
     if (!inputs) return fail_memory(&engine->error);
     for (uint32_t input = 0; input < plan->input_count; input++)
@@ -116,8 +125,11 @@ static Status build(Query *query, const Plan *plan, Demand demand, Operator **ou
     OperatorSetup setup = {operator_class_for(plan), &query->job, plan, NULL};
     TRY(graph_add(&engine->graph, setup, out, &engine->error));
     Operator *junction = plan->input_count > 1 ? *out : NULL;
-    for (uint32_t input = 0; input < plan->input_count; input++)
+    bool is_reversed = plan->kind == PLAN_JOIN && plan->join.right_goes_first;
+    for (uint32_t turn = 0; turn < plan->input_count; turn++) {
+        uint32_t input = is_reversed ? !turn : turn;
         TRY(graph_connect(inputs[input], *out, input, junction, &engine->error));
+    }
     return plan->kind == PLAN_SCAN ? connect_feed(query, *out, demand) : STATUS_OK;
 }
 

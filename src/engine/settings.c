@@ -2,7 +2,6 @@
 
 #include "base/size.h"
 #include "engine/engine.h"
-#include "language/language.h"
 #include "plan/job_options.h"
 #include "value/parse.h"
 
@@ -46,7 +45,7 @@ static Status set_clock(Engine *engine, const char *value) {
 }
 
 static Status set_dialect(Engine *engine, const char *value) {
-    return language_check_dialect(value, &engine->error);
+    return language_find_dialect(value, &engine->settings.dialect, &engine->error);
 }
 
 /* It is an upper bound, which an engine that starts no thread always keeps. */

@@ -1,6 +1,7 @@
 /* What weir_set() and SET can change. */
 #pragma once
 
+#include "language/language.h"
 #include "plan/planner.h"
 
 typedef struct weir_engine Engine;
@@ -10,6 +11,7 @@ typedef enum { ON_ERROR_BY_SOURCE, ON_ERROR_FAIL, ON_ERROR_SKIP } OnError;
 typedef struct {
     Format format;
     bool clock_is_manual;
+    const Dialect *dialect;
     OnError on_error;
     DefaultEventTime event_time; /* its column is NULL if none was given */
     NamedInput *inputs;

@@ -4,14 +4,28 @@
 #include "plan/command.h"
 #include "plan/planner.h"
 
+/* NULL stands for native SQL. */
+typedef struct Dialect Dialect;
+
 /* Refuses the name of a dialect that there is not. */
-MUST_USE Status language_check_dialect(const char *name, Error *error);
+MUST_USE Status language_find_dialect(const char *name, const Dialect **out, Error *error);
 
-/* Plans the statement at `*offset`, and moves `*offset` past it. */
-MUST_USE Status language_next_command(Planner *planner, Bytes text, size_t *offset, Command *out);
+/* The name of the dialect that a script's extension implies, or NULL. */
+const char *language_dialect_of_file(const char *path);
 
-/* The length of the first statement, or 0 if the text stops short of its end. */
-size_t language_statement_length(Bytes text);
+/* How far a script has been planned. One statement may make several commands. */
+typedef struct {
+    size_t offset;
+    uint32_t part;
+} ScriptPlace;
+
+/* Plans the next command, and moves `*place` past it. */
+MUST_USE Status language_next_command(Planner *planner, const Dialect *dialect, Bytes text,
+                                      ScriptPlace *place, Command *out);
+
+/* The length of the first statement, with the space and comments before it and its closing `;` or,
+ * for a dot command, line break. It is 0 if the text stops short of that. */
+size_t language_statement_length(const Dialect *dialect, Bytes text);
 
 /* The keywords, for completion: NULL past the last. */
 const char *language_keyword(size_t index);

@@ -245,7 +245,7 @@ static Status changelog_push(Operator *base, uint32_t input, const Batch *rows, 
     expire_groups(self, step);
     TRY(take_rows(self, rows, step));
     for (uint32_t index = 0; index < rows->move_count; index++) {
-        if (rows->moves[index].lane != LANE_CLOCK) continue;
+        if (!lane_is_clock(rows->moves[index].lane)) continue;
         TRY(report_run(self, step));
         TRY(outlet_add_move(&self->groups.outlet, rows->moves[index], step));
     }

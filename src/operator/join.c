@@ -16,6 +16,9 @@ Status join_init(Operator *base, const JoinKind *kind, Error *error) {
     }
     TRY(pairs_init(&self->pairs, base, error));
     TRY(progress_init(&self->progress, &base->memory, SIDE_COUNT, error));
+    for (uint32_t side = LEFT; side < SIDE_COUNT; side++)
+        if (base->plan->inputs[side]->clock.lane != base->plan->clock.lane)
+            progress_lack_event_clock(&self->progress, side);
     return row_store_init(&self->store, base, error);
 }
 
@@ -83,8 +86,8 @@ Status join_pass_watermark(Join *self, int side, int64_t watermark, bool is_idle
     PassedWatermark *passed = &self->passed[side];
     if (watermark <= passed->watermark && is_idle == passed->is_idle) return STATUS_OK;
     *passed = (PassedWatermark){max_i64(watermark, passed->watermark), is_idle};
-    return pairs_add_move(&self->pairs, (Move){passed->watermark, cause, join_lane(side), is_idle},
-                          step);
+    return pairs_add_move(
+        &self->pairs, (Move){passed->watermark, cause, join_lane(side), .is_idle = is_idle}, step);
 }
 
 /* The batch in hand. */
@@ -147,7 +150,8 @@ static Status take_move(Join *self, int side, Move move, Step *step) {
         return side == LEFT ? pairs_add_move(&self->pairs, move, step) : STATUS_OK;
     progress_note(&self->progress, (uint32_t)side, move);
     if (move.lane == self->horizons[side].lane) TRY(self->kind->advance(self, move.tick, step));
-    if (move.lane != LANE_CLOCK || !progress_advance(&self->progress, LANE_CLOCK, move.tick, &move))
+    if (!lane_is_clock(move.lane) ||
+        !progress_advance(&self->progress, move.lane, move.tick, &move))
         return STATUS_OK;
     return pairs_add_move(&self->pairs, move, step);
 }

@@ -11,7 +11,7 @@ static const OperatorClass *aggregate_class_for(const AggregatePlan *aggregate) 
 static const OperatorClass *const join_classes[] = {
     [JOIN_PROBE] = &probe_join_class,         [JOIN_INTERVAL] = &interval_join_class,
     [JOIN_WINDOW] = &window_join_class,       [JOIN_TEMPORAL] = &temporal_join_class,
-    [JOIN_CHANGELOG] = &changelog_join_class,
+    [JOIN_CHANGELOG] = &changelog_join_class, [JOIN_MUTUAL] = &mutual_join_class,
 };
 
 const OperatorClass *operator_class_for(const Plan *plan) {
@@ -33,6 +33,16 @@ const OperatorClass *operator_class_for(const Plan *plan) {
     case PLAN_JOIN: return join_classes[plan->join.method];
     case PLAN_LIMIT: return &limit_class;
     case PLAN_EMIT: return &emit_class;
+    case PLAN_SHARE: return &share_class;
+    case PLAN_STAMP: return &stamp_class;
+    case PLAN_RETAIN: return &retain_class;
+    case PLAN_RATE: return &rate_class;
+    case PLAN_WITHIN_TICK: return &within_tick_class;
+    case PLAN_LOOK_BACK: return &look_back_class;
+    case PLAN_REVISION: return &revision_class;
+    case PLAN_STATUS: return &status_class;
+    case PLAN_CORRELATE: return &correlate_class;
+    case PLAN_KIND_COUNT: break;
     }
     return NULL;
 }

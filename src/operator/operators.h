@@ -27,5 +27,15 @@ extern const OperatorClass temporal_join_class;
 extern const OperatorClass changelog_join_class;
 extern const OperatorClass limit_class;
 extern const OperatorClass emit_class;
+extern const OperatorClass share_class;
+extern const OperatorClass stamp_class;
+extern const OperatorClass retain_class;
+extern const OperatorClass rate_class;
+extern const OperatorClass within_tick_class;
+extern const OperatorClass look_back_class;
+extern const OperatorClass revision_class;
+extern const OperatorClass status_class;
+extern const OperatorClass correlate_class;
+extern const OperatorClass mutual_join_class;
 
 const OperatorClass *operator_class_for(const Plan *plan);

@@ -22,7 +22,7 @@ typedef struct {
 } Reorder;
 
 static const int64_t *times_of(const Reorder *self) {
-    return self->rows.columns[self->base.plan->reorder_column].values;
+    return self->rows.columns[self->base.plan->reorder.column].values;
 }
 
 static const uint32_t *queue_of(const Reorder *self) { return (uint32_t *)self->queue.data; }
@@ -35,7 +35,7 @@ static size_t held_count(const Reorder *self) {
 static Status reorder_init(Operator *base, Error *error) {
     (void)error;
     Reorder *self = (Reorder *)base;
-    self->horizon = horizon_of(plan_input(base->plan), base->plan->reorder_column);
+    self->horizon = horizon_of(plan_input(base->plan), base->plan->reorder.column);
     self->rows = row_buffer_in(&base->memory);
     self->queue = buffer_in(&base->memory);
     self->stragglers = heap_in(&base->memory);
@@ -173,7 +173,7 @@ static Status take_move(Reorder *self, Input *input, Move move, Step *step) {
 
 static Status reorder_rows(Operator *base, const Batch *rows, Step *step) {
     Reorder *self = (Reorder *)base;
-    TRY(require_times(base, rows, base->plan->reorder_column, step->error));
+    TRY(require_times(base, rows, base->plan->reorder.column, step->error));
     Input input = {
         .rows = rows,
         .first_index = self->rows.count,

@@ -180,7 +180,7 @@ static Status take_until(TopN *self, Input *input, uint32_t last, Step *step) {
 /* ---- Moves and the end ---- */
 
 static Status take_move(TopN *self, Input *input, Move move, Step *step) {
-    if (move.lane != self->horizon.lane && move.lane != LANE_CLOCK) return STATUS_OK;
+    if (move.lane != self->horizon.lane && !lane_is_clock(move.lane)) return STATUS_OK;
     TRY(take_until(self, input, batch_rows_before(input->rows, move.tick + 1), step));
     if (move.lane == self->horizon.lane) {
         TRY(close_until(self, move.watermark, move.tick, step));

@@ -23,9 +23,13 @@ static Status union_init(Operator *base, Error *error) {
     self->maps = memory_zeroed(&base->memory, plan->input_count, sizeof(LaneMap));
     if (!self->maps) return fail_memory(error);
     self->most_targets = 1;
+    TRY(progress_init(&self->progress, &base->memory, plan->input_count, error));
     for (uint32_t input = 0; input < plan->input_count; input++) {
         uint16_t *targets = self->maps[input].targets;
-        targets[LANE_CLOCK] = 1 << LANE_CLOCK;
+        for (Lane lane = LANE_CLOCK; lane_is_clock(lane); lane++)
+            targets[lane] = (uint16_t)(1 << lane);
+        if (plan->inputs[input]->clock.lane != plan->clock.lane)
+            progress_lack_event_clock(&self->progress, input);
         for (uint32_t column = 0; column < plan->schema.count; column++) {
             if (plan->times[column].lane == LANE_NONE) continue;
             uint16_t *bits = &targets[plan->inputs[input]->times[column].lane];
@@ -33,7 +37,7 @@ static Status union_init(Operator *base, Error *error) {
             self->most_targets = max_u32(self->most_targets, (uint32_t)count_ones(*bits));
         }
     }
-    return progress_init(&self->progress, &base->memory, plan->input_count, error);
+    return STATUS_OK;
 }
 
 static void union_release(Operator *self) {

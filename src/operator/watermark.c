@@ -76,7 +76,7 @@ static uint32_t make_moves(const Watermark *self, const Batch *rows, uint32_t fi
             break;
         watermark = max_i64(watermark, saturating_subtract(time, plan->lag));
         moves_past = saturating_add(watermark, plan->lag);
-        moves[count++] = (Move){watermark, rows->ticks[row], LANE_FIRST_EVENT_TIME, false};
+        moves[count++] = (Move){watermark, rows->ticks[row], .lane = LANE_FIRST_EVENT_TIME};
     }
     *move_count = count;
     return row;
@@ -128,7 +128,7 @@ static bool follows_clock(Watermark *self, Move clock, Move *out) {
     self->is_idle = true;
     int64_t watermark = self->watermark_when_heard;
     if (watermark != INT64_MIN) watermark = saturating_add(watermark, silence_us);
-    *out = (Move){watermark, clock.tick, LANE_FIRST_EVENT_TIME, true};
+    *out = (Move){watermark, clock.tick, LANE_FIRST_EVENT_TIME, .is_idle = true};
     return true;
 }
 

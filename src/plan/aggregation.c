@@ -202,6 +202,51 @@ Status plan_aggregate(Planner *planner, const Plan *input, const Expr *const *ke
     return plan_derive_over(planner, input, aggregate, out);
 }
 
+/* Builds a projection that has all of the input's columns, and then the keys and the calls' inputs.
+ */
+static Status project_with_rows(Planner *planner, const Grouping *grouping,
+                                AggregatePlan *aggregate, const Plan **projection) {
+    *aggregate = (AggregatePlan){.calls = grouping->calls, .call_count = grouping->call_count};
+    Inputs inputs = {0};
+    const Expr **columns;
+    uint32_t column;
+    TRY(plan_columns(planner, grouping->input, 0, &columns));
+    for (uint32_t index = 0; index < grouping->input->schema.count; index++)
+        TRY(add_input(planner, &inputs, columns[index], false, &column));
+    for (uint32_t key = 0; key < grouping->key_count; key++) {
+        TRY(add_input(planner, &inputs, grouping->keys[key], true, &column));
+        TRY(column_list_add(planner, &aggregate->keys, column));
+    }
+    TRY(add_calls(planner, &inputs, aggregate));
+    return plan_project(planner, grouping->input, inputs.values, inputs.names, inputs.count,
+                        projection);
+}
+
+/* Keeps the first `width` columns and the results. */
+static Status drop_computed_inputs(Planner *planner, uint32_t width, const Plan **aggregate) {
+    uint32_t call_count = (*aggregate)->aggregate.call_count;
+    uint32_t dropped = plan_input(*aggregate)->schema.count - width;
+    uint32_t *columns = arena_allocate(planner->arena, width + call_count, sizeof *columns);
+    if (!columns) return fail_memory(planner->error);
+    for (uint32_t column = 0; column < width + call_count; column++)
+        columns[column] = column < width ? column : column + dropped;
+    return plan_pick(planner, *aggregate, (ColumnList){columns, width + call_count}, aggregate);
+}
+
+Status plan_report(Planner *planner, const Plan *input, const AggregateReport *report,
+                   const Plan **out) {
+    Grouping grouping = {input, report->keys, report->key_count, report->calls, report->call_count};
+    bool passes_rows = reports_each_row(report->reporting);
+    Plan draft = {.kind = PLAN_AGGREGATE};
+    TRY(passes_rows ? project_with_rows(planner, &grouping, &draft.aggregate, out)
+                    : project_inputs(planner, &grouping, NULL, &draft.aggregate, out));
+    draft.aggregate.reporting = report->reporting;
+    draft.aggregate.options = report->options;
+    draft.aggregate.always_has_row = report->always_has_row;
+    TRY(plan_derive_over(planner, *out, draft, out));
+    return passes_rows ? drop_computed_inputs(planner, input->schema.count, out) : STATUS_OK;
+}
+
 Status plan_distinct(Planner *planner, const Plan *input, const Plan **out) {
     if (!input->is_changelog) return plan_first_seen(planner, input, out);
     Plan aggregate = {PLAN_AGGREGATE, .aggregate.reporting = REPORT_CHANGES};

@@ -111,8 +111,9 @@ static Status bind_request(const Binder *binder, const TreeCall *call, Aggregate
         order[index] = (OrderKey){NULL, item->descending, item->nulls_first};
         TRY(bind_value(binder, item->value, &order[index].value));
     }
-    *out = (AggregateRequest){call->name, arguments, call->arguments.count, call->distinct,
-                              NULL,       order,     call->order.count};
+    *out =
+        (AggregateRequest){call->name, arguments, call->arguments.count, call->distinct,
+                           NULL,       order,     call->order.count,     call->ignores_retractions};
     return call->filter ? bind_condition(binder, call->filter, &out->filter) : STATUS_OK;
 }
 

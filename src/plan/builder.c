@@ -209,7 +209,7 @@ static bool is_time_order(const Plan *input, SortOrder order) {
 Status plan_reorder(Planner *planner, const Plan *input, uint32_t column, const Plan **out) {
     *out = input;
     if (input->times[column].is_ordered) return STATUS_OK;
-    return plan_derive_over(planner, input, (Plan){PLAN_REORDER, .reorder_column = column}, out);
+    return plan_derive_over(planner, input, (Plan){PLAN_REORDER, .reorder.column = column}, out);
 }
 
 Status plan_order(Planner *planner, const Plan *input, SortOrder order, RowRange range,

@@ -39,6 +39,21 @@ MUST_USE Status plan_aggregate(Planner *planner, const Plan *input, const Expr *
                                uint32_t key_count, const AggregateCall *calls, uint32_t call_count,
                                const Plan **out);
 
+typedef struct {
+    const Expr *const *keys;
+    uint32_t key_count;
+    const AggregateCall *calls;
+    uint32_t call_count;
+    Reporting reporting; /* one that acts at each tick */
+    ReportOptions options;
+    bool always_has_row; /* see AggregatePlan */
+} AggregateReport;
+
+/* An aggregate that reports as it is told. It gives the keys, or all of the input's columns if it
+ * reports each row, and then the results of the calls. */
+MUST_USE Status plan_report(Planner *planner, const Plan *input, const AggregateReport *report,
+                            const Plan **out);
+
 /* When groups with these keys are reported. For REPORT_ON_CLOSE, it sets which key closes them. */
 Reporting choose_reporting(const Planner *planner, const Plan *input, ColumnList keys,
                            uint32_t *time_column);

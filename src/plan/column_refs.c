@@ -1,20 +1,21 @@
 #include "plan/column_refs.h"
 
-static void visit_column(const ColumnVisit *visit, uint32_t *column) {
+#include "plan/node_rules.h"
+
+void visit_column(const ColumnVisit *visit, uint32_t *column) {
     if (visit->uses)
         visit->uses[*column] = 1;
     else
         *column = visit->places[*column];
 }
 
-static Status visit_expr(const ColumnVisit *visit, const Expr **value) {
+Status visit_expr(const ColumnVisit *visit, const Expr **value) {
     if (!visit->uses) return expr_substitute(&visit->planner->exprs, *value, visit->moved, value);
     expr_count_columns(*value, visit->uses);
     return STATUS_OK;
 }
 
-static void *copy_items(const ColumnVisit *visit, const void *items, size_t count,
-                        size_t item_bytes) {
+void *copy_items(const ColumnVisit *visit, const void *items, size_t count, size_t item_bytes) {
     return arena_copy(visit->planner->arena, items, count, item_bytes);
 }
 
@@ -27,14 +28,20 @@ static Status visit_exprs(const ColumnVisit *visit, const Expr *const *values, u
     return STATUS_OK;
 }
 
-/* A join's settings number each side's columns from 0. */
-static void visit_side_column(const ColumnVisit *visit, int side, uint32_t *column) {
-    *column += side == RIGHT ? visit->left_widths[0] : 0;
-    visit_column(visit, column);
-    *column -= side == RIGHT ? visit->left_widths[!visit->uses] : 0;
+static uint32_t width_before(const Plan *const *inputs, int side) {
+    uint32_t width = 0;
+    for (int earlier = 0; earlier < side; earlier++)
+        width += inputs[earlier]->schema.count;
+    return width;
 }
 
-static Status visit_side_list(const ColumnVisit *visit, int side, ColumnList *list) {
+void visit_side_column(const ColumnVisit *visit, int side, uint32_t *column) {
+    *column += width_before(visit->old_inputs, side);
+    visit_column(visit, column);
+    *column -= width_before(visit->new_inputs, side);
+}
+
+Status visit_side_list(const ColumnVisit *visit, int side, ColumnList *list) {
     uint32_t *columns = copy_items(visit, list->columns, list->count, sizeof *columns);
     if (!columns) return fail_memory(visit->planner->error);
     for (uint32_t index = 0; index < list->count; index++)
@@ -43,11 +50,11 @@ static Status visit_side_list(const ColumnVisit *visit, int side, ColumnList *li
     return STATUS_OK;
 }
 
-static Status visit_list(const ColumnVisit *visit, ColumnList *list) {
+Status visit_list(const ColumnVisit *visit, ColumnList *list) {
     return visit_side_list(visit, LEFT, list);
 }
 
-static Status visit_order(const ColumnVisit *visit, SortOrder *order) {
+Status visit_order(const ColumnVisit *visit, SortOrder *order) {
     SortKey *keys = copy_items(visit, order->keys, order->count, sizeof *keys);
     if (!keys) return fail_memory(visit->planner->error);
     for (uint32_t index = 0; index < order->count; index++)
@@ -117,12 +124,13 @@ Status visit_column_refs(const ColumnVisit *visit, Plan *draft) {
         visit_column(visit, &draft->window.time_column);
         return visit_list(visit, &draft->window.partition);
     case PLAN_WATERMARK: visit_column(visit, &draft->watermark.column); break;
-    case PLAN_REORDER: visit_column(visit, &draft->reorder_column); break;
+    case PLAN_REORDER: visit_column(visit, &draft->reorder.column); break;
     case PLAN_UNNEST: visit_column(visit, &draft->unnest.column); break;
     case PLAN_SCAN:
     case PLAN_UNION:
     case PLAN_LIMIT:
     case PLAN_EMIT: break;
+    default: return node_rules(draft)->visit ? node_rules(draft)->visit(visit, draft) : STATUS_OK;
     }
     return STATUS_OK;
 }

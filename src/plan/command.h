@@ -46,6 +46,7 @@ typedef struct {
     const Plan *plan;
     Relation *relation;
     Writing writing;
+    bool creates_relation; /* which its plan writes to */
     const char *name;
     const char *text;
     const CommandOption *options;

@@ -3,17 +3,19 @@
  * get it wrong. */
 #include "plan/derive.h"
 
-static void add_column(Columns *columns, const char *name, Type type, TimeRole time) {
+#include "plan/node_rules.h"
+
+void add_column(Columns *columns, const char *name, Type type, TimeRole time) {
     columns->fields[columns->count] = (Field){name, type};
     columns->times[columns->count++] = time;
 }
 
-static void pass_column(Columns *columns, const Plan *input, uint32_t column, bool keeps_time) {
+void pass_column(Columns *columns, const Plan *input, uint32_t column, bool keeps_time) {
     TimeRole time = keeps_time ? input->times[column] : (TimeRole){0};
     add_column(columns, plan_name(input, column), plan_type(input, column), time);
 }
 
-static void pass_all(Columns *columns, const Plan *input, bool keeps_time) {
+void pass_all(Columns *columns, const Plan *input, bool keeps_time) {
     for (uint32_t column = 0; column < input->schema.count; column++)
         pass_column(columns, input, column, keeps_time);
 }
@@ -125,7 +127,9 @@ static void derive_window(Plan *plan, Columns *columns) {
 static void derive_aggregate(Plan *plan, Columns *columns) {
     const AggregatePlan *aggregate = &plan->aggregate;
     const Plan *input = plan_input(plan);
-    for (uint32_t key = 0; key < aggregate->keys.count; key++) {
+    bool passes_rows = reports_each_row(aggregate->reporting);
+    if (passes_rows) pass_all(columns, input, false);
+    for (uint32_t key = 0; key < aggregate->keys.count && !passes_rows; key++) {
         uint32_t column = aggregate->keys.columns[key];
         bool is_bound = aggregate->reporting == REPORT_ON_CLOSE && input->times[column].closes &&
                         input->times[column].lane == input->times[aggregate->time_column].lane;
@@ -136,14 +140,19 @@ static void derive_aggregate(Plan *plan, Columns *columns) {
                    (TimeRole){0});
     if (aggregate->reporting == REPORT_BY_WINDOW)
         add_window_columns(columns, &aggregate->shape, input->times[aggregate->time_column]);
-    plan->is_changelog = aggregate->reporting == REPORT_CHANGES;
-    plan->is_delayed |= !plan->is_changelog;
+    bool is_prompt = reports_each_tick(aggregate->reporting);
+    plan->is_changelog =
+        is_prompt && !aggregate->options.omits_old_rows && (!passes_rows || input->is_changelog);
+    plan->is_delayed |= !is_prompt;
 }
 
 static void derive_reorder(Plan *plan, Columns *columns) {
     pass_all(columns, plan_input(plan), false);
-    columns->times[plan->reorder_column] = plan_input(plan)->times[plan->reorder_column];
-    columns->times[plan->reorder_column].is_ordered = true;
+    columns->times[plan->reorder.column] = plan_input(plan)->times[plan->reorder.column];
+    columns->times[plan->reorder.column].is_ordered = true;
+    bool counts_units = plan->reorder.clock_scale == 1 &&
+                        type_is_integer(plan_type(plan_input(plan), plan->reorder.column));
+    if (plan->reorder.clock_scale) plan->clock = (Clock){LANE_EVENT_CLOCK, counts_units};
     plan->is_delayed = true;
 }
 
@@ -259,5 +268,6 @@ void derive_columns(Plan *plan, Columns *columns) {
         pass_all(columns, plan_input(plan), false);
         plan->is_changelog = false;
         break;
+    default: node_rules(plan)->derive(plan, columns);
     }
 }

@@ -117,7 +117,7 @@ Status plan_window(Planner *planner, const Plan *input, WindowPlan window, const
 }
 
 bool plan_follows_clock(const Plan *plan) {
-    if (plan->state_ttl_us) return true;
+    if (plan->state_ttl_us || (plan->reads_clock && plan->clock.lane == LANE_CLOCK)) return true;
     if (plan->kind == PLAN_WATERMARK && plan->time_options.idle_timeout_us) return true;
     for (uint32_t column = 0; column < plan->schema.count; column++)
         if (plan->times[column].lane == LANE_CLOCK) return true;

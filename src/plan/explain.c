@@ -4,6 +4,7 @@
 
 #include "plan/event_time.h"
 #include "plan/listing.h"
+#include "plan/node_rules.h"
 #include "value/print.h"
 
 void describe_duration(Type time_type, int64_t length, Buffer *out) {
@@ -11,10 +12,13 @@ void describe_duration(Type time_type, int64_t length, Buffer *out) {
     print_literal(type_of(type_is_integer(time_type) ? TYPE_BIGINT : TYPE_INTERVAL), &value, out);
 }
 
+void describe_clock_duration(const Plan *plan, int64_t length, Buffer *out) {
+    describe_duration(type_of(plan->clock.is_integer ? TYPE_BIGINT : TYPE_TIMESTAMP), length, out);
+}
+
 static void separate(uint32_t index, Buffer *out) { buffer_append_string(out, index ? ", " : " "); }
 
-static void describe_columns(const Plan *plan, const char *before, ColumnList columns,
-                             Buffer *out) {
+void describe_columns(const Plan *plan, const char *before, ColumnList columns, Buffer *out) {
     if (columns.count > 0) buffer_append_string(out, before);
     for (uint32_t index = 0; index < columns.count; index++) {
         separate(index, out);
@@ -78,9 +82,9 @@ static void describe_shape(const Plan *input, uint32_t column, const WindowShape
 
 static void describe_aggregate(const Plan *plan, Buffer *out) {
     static const char *const names[] = {
-        [REPORT_CHANGES] = "changelog aggregate",
-        [REPORT_AT_END] = "final aggregate",
-        [REPORT_ON_CLOSE] = "window aggregate",
+        [REPORT_CHANGES] = "changelog aggregate", [REPORT_TOUCHED] = "touched-groups aggregate",
+        [REPORT_TOTALS] = "row-totals aggregate", [REPORT_RUNNING] = "running aggregate",
+        [REPORT_AT_END] = "final aggregate",      [REPORT_ON_CLOSE] = "window aggregate",
         [REPORT_BY_WINDOW] = "window aggregate",
     };
     const AggregatePlan *aggregate = &plan->aggregate;
@@ -88,6 +92,8 @@ static void describe_aggregate(const Plan *plan, Buffer *out) {
     if (aggregate->reporting == REPORT_BY_WINDOW)
         describe_shape(plan_input(plan), aggregate->time_column, &aggregate->shape, out);
     describe_columns(plan_input(plan), " by", aggregate->keys, out);
+    if (aggregate->options.keeps_groups) buffer_append_string(out, ", keeping empty groups");
+    if (aggregate->options.restarts_each_tick) buffer_append_string(out, ", afresh in each tick");
     if (aggregate->call_count > 0) buffer_append_char(out, ':');
     for (uint32_t index = 0; index < aggregate->call_count; index++) {
         separate(index, out);
@@ -95,12 +101,12 @@ static void describe_aggregate(const Plan *plan, Buffer *out) {
     }
 }
 
-static void describe_range(RowRange range, Buffer *out) {
+void describe_range(RowRange range, Buffer *out) {
     if (range.count != ALL_ROWS) buffer_format(out, " %" PRIu64, range.count);
     if (range.offset > 0) buffer_format(out, " offset %" PRIu64, range.offset);
 }
 
-static void describe_order(const Plan *input, const char *before, SortOrder order, Buffer *out) {
+void describe_order(const Plan *input, const char *before, SortOrder order, Buffer *out) {
     if (order.count > 0) buffer_append_string(out, before);
     for (uint32_t index = 0; index < order.count; index++) {
         const SortKey *key = &order.keys[index];
@@ -161,7 +167,8 @@ static void describe_join_times(const Plan *plan, Buffer *out) {
 }
 
 static void describe_join(const Plan *plan, Buffer *out) {
-    static const char *const methods[] = {"probe", "interval", "window", "temporal", "changelog"};
+    static const char *const methods[] = {"probe",    "interval",  "window",
+                                          "temporal", "changelog", "mutual probe"};
     static const char *const types[2][2] = {{"inner", "right"}, {"left", "full"}};
     static const char *const matchings[] = {[MATCH_ONE] = "scalar", [MATCH_EXISTS] = "exists"};
     const JoinPlan *join = &plan->join;
@@ -174,6 +181,8 @@ static void describe_join(const Plan *plan, Buffer *out) {
         buffer_format(out, "%s %s = %s", key ? "," : " on",
                       plan_name(plan->inputs[LEFT], join->keys[LEFT].columns[key]),
                       plan_name(plan->inputs[RIGHT], join->keys[RIGHT].columns[key]));
+    for (int side = LEFT; side < SIDE_COUNT; side++)
+        if (join->is_silent[side]) buffer_format(out, ", %s side silent", side ? "right" : "left");
     if (join->has_times) describe_join_times(plan, out);
     if (!join->condition) return;
     buffer_append_string(out, ", where ");
@@ -187,7 +196,8 @@ void describe_operator(const Plan *plan, Buffer *out) {
     case PLAN_UNION: buffer_append_string(out, "union all"); break;
     case PLAN_WATERMARK: describe_watermark(plan, out); break;
     case PLAN_REORDER:
-        buffer_format(out, "reorder by %s", plan_name(plan, plan->reorder_column));
+        buffer_format(out, "reorder by %s", plan_name(plan, plan->reorder.column));
+        if (plan->reorder.clock_scale) buffer_append_string(out, ", which drives the clock");
         break;
     case PLAN_AGGREGATE: describe_aggregate(plan, out); break;
     case PLAN_DISTINCT: describe_columns(plan, "distinct", plan->distinct_columns, out); break;
@@ -212,6 +222,7 @@ void describe_operator(const Plan *plan, Buffer *out) {
         buffer_append_string(out, "limit");
         describe_range(plan->limit, out);
         break;
+    default: node_rules(plan)->describe(plan, out);
     }
 }
 

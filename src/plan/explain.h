@@ -10,6 +10,18 @@ void describe_state(const Plan *plan, Buffer *out);
 /* Appends a length of time on a column of type `time_type`. */
 void describe_duration(Type time_type, int64_t length, Buffer *out);
 
+/* The same, on the node's clock. */
+void describe_clock_duration(const Plan *plan, int64_t length, Buffer *out);
+
+/* These append `before` and a list of the plan's columns, or nothing if that is empty. */
+void describe_columns(const Plan *plan, const char *before, ColumnList columns, Buffer *out);
+void describe_order(const Plan *input, const char *before, SortOrder order, Buffer *out);
+
+void describe_range(RowRange range, Buffer *out);
+
+/* Describes state, `what`, that only the end of the input, or a TTL, frees. */
+void describe_kept(const Plan *plan, const char *what, Buffer *out);
+
 /* Appends a sentence on what to do about a node whose state has grown too large. */
 void describe_remedy(const Plan *plan, Buffer *out);
 

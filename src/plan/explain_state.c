@@ -3,8 +3,10 @@
 
 #include <inttypes.h>
 
-/* State that only the end of the input, or a TTL, frees. */
-static void describe_kept(const Plan *plan, const char *what, Buffer *out) {
+#include "plan/node_rules.h"
+#include "plan/retain.h"
+
+void describe_kept(const Plan *plan, const char *what, Buffer *out) {
     if (plan->state_ttl_us) {
         buffer_format(out, "%s, until its key has been untouched for the stateTtl of ", what);
         describe_duration(type_of(TYPE_TIMESTAMP), plan->state_ttl_us, out);
@@ -42,9 +44,13 @@ static void describe_aggregate(const Plan *plan, Buffer *out) {
     else if (aggregate->reporting >= REPORT_ON_CLOSE)
         describe_timed(plan, aggregate->time_column, "one group for each key in each open window",
                        "reaches the window's end", out);
+    else if (aggregate->options.restarts_each_tick)
+        buffer_append_string(out, "the groups of one tick");
+    else if (aggregate->keys.count > 0 && !aggregate->options.keeps_groups && is_retained(plan))
+        buffer_append_string(out, "one group for each key that has rows in the window");
     else if (aggregate->keys.count > 0)
         describe_kept(plan, "one group for each key", out);
-    else if (growing)
+    else if (growing && !is_retained(plan))
         describe_kept(plan, "one group", out);
     else
         buffer_append_string(out, "one group");
@@ -60,7 +66,9 @@ static void describe_sort(const Plan *plan, Buffer *out) {
 
 static void describe_top_n(const Plan *plan, Buffer *out) {
     const TopNPlan *top = &plan->top_n;
-    if (plan_input(plan)->is_changelog)
+    if (is_retained(plan))
+        buffer_append_string(out, "the rows in the window");
+    else if (plan_input(plan)->is_changelog)
         describe_kept(plan, "every row that has not been retracted", out);
     else if (top->reporting == REPORT_ON_CLOSE)
         describe_timed(plan, top->time_column, "the best rows of each open window",
@@ -90,6 +98,8 @@ static void describe_join(const Plan *plan, Buffer *out) {
     const JoinPlan *join = &plan->join;
     if (join->method == JOIN_PROBE) {
         buffer_append_string(out, "the rows of the right side");
+    } else if (join->method == JOIN_MUTUAL || is_retained(plan)) {
+        buffer_append_string(out, "the rows in the windows of its sides");
     } else if (!join->has_times) {
         describe_kept(plan, "every row of both sides", out);
     } else if (join->method == JOIN_INTERVAL) {
@@ -113,10 +123,12 @@ void describe_state(const Plan *plan, Buffer *out) {
     case PLAN_JOIN: describe_join(plan, out); break;
     case PLAN_DISTINCT: describe_kept(plan, "each distinct row", out); break;
     case PLAN_REORDER:
-        describe_timed(plan, plan->reorder_column, "each row", "reaches its time", out);
+        describe_timed(plan, plan->reorder.column, "each row", "reaches its time", out);
         break;
     default:
-        if (plan->kind == PLAN_WINDOW && plan->window.shape.kind == WINDOW_SESSION)
+        if (node_rules(plan) && node_rules(plan)->describe_state)
+            node_rules(plan)->describe_state(plan, out);
+        else if (plan->kind == PLAN_WINDOW && plan->window.shape.kind == WINDOW_SESSION)
             describe_timed(plan, plan->window.time_column, "the rows of each open session",
                            "reaches its end", out);
         else

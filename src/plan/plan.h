@@ -40,6 +40,17 @@ typedef enum {
     PLAN_JOIN,
     PLAN_LIMIT,
     PLAN_EMIT,
+    /* Each of these has a file of its own, with its settings, its builder and its NodeRules. */
+    PLAN_SHARE,
+    PLAN_STAMP,
+    PLAN_RETAIN,
+    PLAN_RATE,
+    PLAN_WITHIN_TICK,
+    PLAN_LOOK_BACK,
+    PLAN_REVISION,
+    PLAN_STATUS,
+    PLAN_CORRELATE,
+    PLAN_KIND_COUNT,
 } PlanKind;
 
 /* What a column has to do with time. */
@@ -98,6 +109,19 @@ typedef struct {
     bool drops_late;
 } WatermarkPlan;
 
+typedef struct {
+    uint32_t column;
+    /* If not zero, the column drives the event clock, which reads this many times its value. */
+    int64_t clock_scale;
+    bool stops_at_timers; /* that clock moves to each instant that is due downstream, in turn */
+} ReorderPlan;
+
+/* What the timers of a node's readers follow. */
+typedef struct {
+    Lane lane;       /* LANE_CLOCK or LANE_EVENT_CLOCK */
+    bool is_integer; /* it reads an integer event time, in that column's own units */
+} Clock;
+
 /* Adds the window's three columns after those of the input. */
 typedef struct {
     WindowShape shape;
@@ -107,12 +131,31 @@ typedef struct {
 
 typedef enum {
     REPORT_CHANGES,   /* each group that a tick changed */
+    REPORT_TOUCHED,   /* each group that a tick touched: all as they were, then all as they are */
+    REPORT_TOTALS,    /* each row, with its group's results once the whole tick is in */
+    REPORT_RUNNING,   /* each row, with its group's results once the row itself is in */
     REPORT_AT_END,    /* every group once, when the input ends */
     REPORT_ON_CLOSE,  /* each group once, when its key `time_column`, a window's bound, closes */
     REPORT_BY_WINDOW, /* the same, but it finds the windows itself, from `time_column` */
 } Reporting;
 
-/* Gives the keys, then the results, then for REPORT_BY_WINDOW the window's three columns. */
+/* For the ways to report that act at each tick. A group with no rows has the results of none. */
+typedef struct {
+    /* An emptied group stays, and so its calls that ignore retractions go on. For REPORT_CHANGES it
+     * also keeps a row. */
+    bool keeps_groups;
+    bool restarts_each_tick; /* every group starts each tick with no rows; not for REPORT_CHANGES */
+    bool omits_old_rows;     /* only new rows leave, as events */
+} ReportOptions;
+
+static inline bool reports_each_tick(Reporting reporting) { return reporting < REPORT_AT_END; }
+
+static inline bool reports_each_row(Reporting reporting) {
+    return reporting == REPORT_TOTALS || reporting == REPORT_RUNNING;
+}
+
+/* Gives the keys, or the input's columns if it reports each row; then the results; then for
+ * REPORT_BY_WINDOW the window's three columns. */
 typedef struct {
     ColumnList keys;
     const AggregateCall *calls;
@@ -120,6 +163,7 @@ typedef struct {
     Reporting reporting;
     uint32_t time_column;
     WindowShape shape;
+    ReportOptions options;
     bool always_has_row; /* with no keys and REPORT_CHANGES: even while its input has none */
 } AggregatePlan;
 
@@ -138,7 +182,7 @@ typedef struct {
     RowRange range;
     bool adds_rank;       /* as a last column of BIGINT, counted from 1 */
     bool later_wins_ties; /* or else the earlier arrival ranks first */
-    Reporting reporting;  /* any but REPORT_BY_WINDOW; only REPORT_CHANGES takes a changelog */
+    Reporting reporting;  /* at the end, on close, or the changes, which alone take a changelog */
     uint32_t time_column; /* for REPORT_ON_CLOSE: one of the partition's */
 } TopNPlan;
 
@@ -187,6 +231,7 @@ typedef enum {
     JOIN_WINDOW,    /* a window's rows meet when it closes on both sides */
     JOIN_TEMPORAL,  /* each left row meets the right row that was current at its time */
     JOIN_CHANGELOG, /* both sides are kept, and a padded row is retracted by its first partner */
+    JOIN_MUTUAL,    /* each change of a side probes the other, and nothing is ever corrected */
 } JoinMethod;
 
 /* What a probe gives for each left row. */
@@ -207,6 +252,10 @@ typedef struct {
     uint32_t time_columns[SIDE_COUNT];
     int64_t least_gap; /* of JOIN_INTERVAL: the right time less the left, inclusive */
     int64_t greatest_gap;
+
+    bool right_goes_first;      /* in a tick that both sides share */
+    bool is_silent[SIDE_COUNT]; /* of JOIN_MUTUAL: the side's changes are kept, but probe nothing */
+    bool takes_whole_tick;      /* of JOIN_MUTUAL: both sides change before either probes */
 } JoinPlan;
 
 struct Plan {
@@ -219,7 +268,7 @@ struct Plan {
         const Expr *condition;
         ProjectPlan project;
         WatermarkPlan watermark;
-        uint32_t reorder_column;
+        ReorderPlan reorder;
         ColumnList distinct_columns;
         WindowPlan window;
         AggregatePlan aggregate;
@@ -230,6 +279,12 @@ struct Plan {
         JoinPlan join;
         RowRange limit;
         bool emits_deletes; /* PLAN_EMIT gives these, or else the inserts, as events */
+        const struct RetainPlan *retain;
+        const struct RatePlan *rate;
+        const struct WithinTickPlan *within_tick;
+        const struct LookBackPlan *look_back;
+        const struct RevisionPlan *revision;
+        const struct CorrelatePlan *correlate;
     };
 
     /* The rest follows from the above: see plan_derive(). */
@@ -237,12 +292,14 @@ struct Plan {
     const TimeRole *times;    /* one for each column */
     TimeOptions time_options; /* of the sources beneath */
     int64_t state_ttl_us;     /* a key that no row has touched for this long goes; 0 for never */
+    Clock clock;
+    bool reads_clock; /* this very node does, through its input's `clock` */
     uint32_t height;
     uint64_t node_count; /* with a shared input counted at each use */
     bool is_finite;
-    bool is_stored; /* it reads only what can be read through at once: no pipe, no stream */
-    bool is_changelog;
-    bool is_delayed;       /* rows may leave later than the event that they came from */
+    bool is_stored;    /* it reads only what can be read through at once: no pipe, no stream */
+    bool is_changelog; /* its rows have signs; from some nodes, a retraction need match no row */
+    bool is_delayed;   /* rows may leave later than the event that they came from */
     bool may_be_undecoded; /* see Batch */
 };
 

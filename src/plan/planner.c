@@ -1,12 +1,29 @@
 #include "plan/planner.h"
 
 #include "base/limits.h"
-#include "plan/derive.h"
+#include "plan/node_rules.h"
 
 /* Running a plan recurses once for each level. */
 enum { MAX_PLAN_HEIGHT = 4 * MAX_DEPTH };
 
+/* Whether the moves of its inputs' event clock keep their places among the rows that it gives. */
+static bool passes_event_clock(const Plan *plan) {
+    switch (plan->kind) {
+    case PLAN_WATERMARK:
+    case PLAN_REORDER:
+    case PLAN_SORT:
+    case PLAN_OVER: return false;
+    case PLAN_WINDOW: return plan->window.shape.kind != WINDOW_SESSION;
+    case PLAN_AGGREGATE: return reports_each_tick(plan->aggregate.reporting);
+    case PLAN_TOP_N: return plan->top_n.reporting == REPORT_CHANGES;
+    case PLAN_JOIN: return !plan->join.has_times && plan->join.method != JOIN_INTERVAL;
+    default: return true;
+    }
+}
+
 static void inherit(Plan *plan) {
+    plan->clock = (Clock){.lane = LANE_CLOCK};
+    plan->reads_clock = false;
     plan->time_options = (TimeOptions){0};
     plan->height = 1;
     plan->node_count = 1;
@@ -20,6 +37,8 @@ static void inherit(Plan *plan) {
         TimeOptions *time = &plan->time_options;
         time->idle_timeout_us = max_i64(time->idle_timeout_us, input->time_options.idle_timeout_us);
         time->max_jump_us = max_i64(time->max_jump_us, input->time_options.max_jump_us);
+        if (input->clock.lane == LANE_EVENT_CLOCK && passes_event_clock(plan))
+            plan->clock = input->clock;
         plan->height = max_u32(plan->height, input->height + 1);
         plan->node_count += input->node_count;
         plan->is_finite &= input->is_finite;
@@ -34,12 +53,15 @@ static void inherit(Plan *plan) {
 }
 
 static size_t most_columns(const Plan *plan) {
+    const NodeRules *rules = node_rules(plan);
+    if (rules && rules->count_own_columns)
+        return (size_t)plan_input(plan)->schema.count + rules->count_own_columns(plan);
     switch (plan->kind) {
     case PLAN_SCAN: return plan->scan.fields.count;
     case PLAN_PROJECT: return plan->project.count;
     case PLAN_AGGREGATE:
-        return (size_t)plan->aggregate.keys.count + plan->aggregate.call_count +
-               WINDOW_COLUMN_COUNT;
+        return (size_t)plan_input(plan)->schema.count + plan->aggregate.keys.count +
+               plan->aggregate.call_count + WINDOW_COLUMN_COUNT;
     case PLAN_OVER: return (size_t)plan_input(plan)->schema.count + plan->over.call_count;
     case PLAN_JOIN:
         return (size_t)plan->inputs[LEFT]->schema.count + plan->inputs[RIGHT]->schema.count + 1;
@@ -51,7 +73,7 @@ static size_t most_columns(const Plan *plan) {
 static bool keeps_keys(const Plan *plan) {
     switch (plan->kind) {
     case PLAN_AGGREGATE:
-        return plan->aggregate.reporting == REPORT_CHANGES && plan->aggregate.keys.count > 0;
+        return reports_each_tick(plan->aggregate.reporting) && plan->aggregate.keys.count > 0;
     case PLAN_TOP_N:
         return plan->top_n.reporting == REPORT_CHANGES && plan->top_n.partition.count > 0;
     case PLAN_OVER:

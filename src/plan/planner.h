@@ -35,6 +35,9 @@ typedef struct {
     Finality finality;
     int64_t state_ttl_us; /* of the job; 0 for none */
     uint32_t scan_count;
+    /* While it is set, plan_with_clock() only counts its calls here. So a language can find out
+     * whether a query needs a clock, and then give its sources one. */
+    uint32_t *clock_requests;
 } Planner;
 
 /* Completes a node: works out its columns and properties, and copies it, with its list of inputs,

@@ -4,8 +4,8 @@
 
 #include "plan/analytics.h"
 #include "plan/builder.h"
-#include "plan/column_refs.h"
 #include "plan/live.h"
+#include "plan/node_rules.h"
 
 #define DROPPED UINT32_MAX
 
@@ -67,7 +67,8 @@ static Status mark_own_needs(Planner *planner, Plan *draft, Inputs *out) {
     out->uses = arena_zeroed(planner->arena, out->old_width, sizeof(uint32_t));
     out->places = arena_allocate(planner->arena, out->old_width, sizeof(uint32_t));
     if (!out->uses || !out->places) return fail_memory(planner->error);
-    ColumnVisit marking = {planner, out->uses, .left_widths = {plan_input(draft)->schema.count}};
+    ColumnVisit marking = {planner, out->uses, .old_inputs = draft->inputs,
+                           .new_inputs = draft->inputs};
     return visit_column_refs(&marking, draft);
 }
 
@@ -93,11 +94,7 @@ static Status prune_inputs(Planner *planner, Plan *draft, Inputs *columns, bool 
         }
         columns->new_width += input.plan->schema.count;
     }
-    ColumnVisit moving = {planner,
-                          NULL,
-                          columns->places,
-                          moved,
-                          {plan_input(draft)->schema.count, inputs[0]->schema.count}};
+    ColumnVisit moving = {planner, NULL, columns->places, moved, draft->inputs, inputs};
     draft->inputs = inputs;
     return visit_column_refs(&moving, draft);
 }
@@ -198,14 +195,28 @@ static Status settle(Planner *planner, Plan *draft, Needs needs) {
     return STATUS_OK;
 }
 
+static uint32_t count_passed_columns(const Plan *plan) {
+    const NodeRules *rules = node_rules(plan);
+    if (rules && !rules->passes_columns) return 0;
+    bool passes_right = plan->kind == PLAN_JOIN && plan->join.matching != MATCH_EXISTS;
+    return plan_input(plan)->schema.count + (passes_right ? plan->inputs[RIGHT]->schema.count : 0);
+}
+
+/* It was pruned when it was made, and all of its readers must find the very same node. */
+static Status keep_shared(Planner *planner, const Plan *plan, Pruned *out) {
+    ColumnList all;
+    TRY(first_columns(planner, plan->schema.count, &all));
+    *out = (Pruned){plan, (uint32_t *)all.columns};
+    return STATUS_OK;
+}
+
 /* Prunes a node whose columns are those of its inputs, and then any that it adds. */
 static Status prune_passing(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
     Plan draft = *plan;
     Inputs inputs;
     TRY(settle(planner, &draft, needs));
     TRY(mark_own_needs(planner, &draft, &inputs));
-    bool passes_only_left = plan->kind == PLAN_JOIN && plan->join.matching == MATCH_EXISTS;
-    uint32_t passed = passes_only_left ? plan_input(plan)->schema.count : inputs.old_width;
+    uint32_t passed = count_passed_columns(plan);
     for (uint32_t column = 0; column < passed; column++)
         inputs.uses[column] |= needs.uses[column];
     bool takes_undecoded = plan->kind == PLAN_FILTER || plan->kind == PLAN_WATERMARK ||
@@ -213,7 +224,7 @@ static Status prune_passing(Planner *planner, const Plan *plan, Needs needs, Pru
     TRY(prune_inputs(planner, &draft, &inputs, takes_undecoded));
     TRY(plan_derive(planner, &draft, &out->plan));
 
-    uint32_t first_added = passes_only_left ? plan_input(&draft)->schema.count : inputs.new_width;
+    uint32_t first_added = count_passed_columns(&draft);
     out->places = arena_allocate(planner->arena, plan->schema.count, sizeof(uint32_t));
     if (!out->places) return fail_memory(planner->error);
     for (uint32_t column = 0; column < plan->schema.count; column++) {
@@ -228,7 +239,11 @@ static Status prune(Planner *planner, const Plan *plan, Needs needs, Pruned *out
     case PLAN_SCAN: return prune_scan(planner, plan, needs, out);
     case PLAN_PROJECT: return prune_project(planner, plan, needs, out);
     case PLAN_UNION: return prune_union(planner, plan, needs, out);
-    case PLAN_AGGREGATE: return prune_aggregate(planner, plan, needs, out);
+    case PLAN_SHARE: return keep_shared(planner, plan, out);
+    case PLAN_AGGREGATE:
+        return reports_each_row(plan->aggregate.reporting)
+                   ? prune_passing(planner, plan, needs, out)
+                   : prune_aggregate(planner, plan, needs, out);
     default: return prune_passing(planner, plan, needs, out);
     }
 }

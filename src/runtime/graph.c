@@ -43,6 +43,7 @@ Status graph_add(Graph *graph, OperatorSetup setup, Operator **out, Error *error
     if (!added) return fail_memory(error);
     *added = (Operator){setup.class, setup.plan, setup.context,
                         graph,       job,        .memory = memory_under(owner)};
+    added->open_tick = batch_buffer_in(owner);
     graph->operator_count++;
     watch_time(added);
 
@@ -77,6 +78,7 @@ void graph_remove(Operator *op) {
     while (op->inputs)
         disconnect(op->inputs);
     if (op->class->release) op->class->release(op);
+    batch_buffer_release(&op->open_tick);
     op->graph->operator_count--;
     memory_free(op->memory.parent, op, op->class->size_bytes);
 }
@@ -130,10 +132,11 @@ uint64_t operator_random_seed(const Operator *self) { return self->job->random_s
 
 int64_t operator_downstream_due(const Operator *self, int64_t watermark) {
     int64_t least = INT64_MAX;
-    for (const Edge *edge = self->outputs; edge && edge->to->job; edge = edge->to->outputs) {
+    for (const Edge *edge = self->outputs; edge && edge->to->job; edge = edge->next_output) {
         Operator *next = edge->to;
         int64_t due = next->class->next_due ? next->class->next_due(next, false) : INT64_MAX;
         if (due > watermark) least = min_i64(least, due);
+        if (next->plan) least = min_i64(least, operator_downstream_due(next, watermark));
     }
     return least;
 }

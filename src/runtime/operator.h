@@ -9,6 +9,7 @@
 
 #include "plan/plan.h"
 #include "runtime/state.h"
+#include "value/batch_buffer.h"
 
 typedef struct Operator Operator;
 typedef struct Edge Edge;
@@ -31,6 +32,9 @@ typedef struct {
 
 typedef struct {
     size_t size_bytes;
+    /* With one input: no tick is split between two pushes. The runtime holds a batch's last tick
+     * back until a later one begins, a move follows it, or the step ends. */
+    bool takes_whole_ticks;
     /* The struct is zeroed but for its Operator. Optional, as is `release`, which is called even if
      * this fails. */
     Status (*init)(Operator *self, Error *error);
@@ -78,6 +82,7 @@ struct Operator {
     Edge *outputs;
     Edge *last_output;
     Edge *inputs;
+    BatchBuffer open_tick;
     Edge *held;    /* edges whose batches wait here to be merged */
     uint32_t rank; /* greater than that of everything upstream */
     bool is_stopped;

@@ -22,6 +22,11 @@ void progress_release(Progress *progress) {
     progress->inputs = NULL;
 }
 
+void progress_lack_event_clock(Progress *progress, uint32_t input) {
+    progress->inputs[input].watermarks[LANE_INSTANT] = INT64_MAX;
+    progress->inputs[input].watermarks[LANE_EVENT_CLOCK] = INT64_MAX;
+}
+
 bool progress_end(Progress *progress, uint32_t input) {
     progress->inputs[input].has_ended = true;
     for (uint32_t other = 0; other < progress->input_count; other++)
@@ -44,10 +49,11 @@ bool progress_advance(Progress *progress, Lane lane, Tick tick, Move *out) {
     }
     InputProgress *joint = &progress->joint;
     int64_t watermark = is_idle && lane != LANE_CLOCK ? greatest_idle : least_counted;
+    if (watermark == INT64_MAX && lane_is_clock(lane)) return false; /* no input drives it */
     bool is_news = watermark > joint->watermarks[lane] || is_idle != joint->is_idle[lane];
     joint->watermarks[lane] = max_i64(watermark, joint->watermarks[lane]);
     joint->is_idle[lane] = is_idle;
-    *out = (Move){joint->watermarks[lane], tick, lane, is_idle};
+    *out = (Move){joint->watermarks[lane], tick, lane, .is_idle = is_idle};
     return is_news;
 }
 

@@ -35,6 +35,9 @@ static inline void progress_note(Progress *progress, uint32_t input, Move move) 
     progress->inputs[input].is_idle[move.lane] = move.is_idle;
 }
 
+/* Lets an input that has no event clock never hold that back. */
+void progress_lack_event_clock(Progress *progress, uint32_t input);
+
 /* Notes an input's end, and returns whether all have ended. */
 bool progress_end(Progress *progress, uint32_t input);
 

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "runtime/junction.h"
 #include "runtime/progress.h"
+#include "runtime/whole_ticks.h"
 
 /* What the runtime notes before it calls an operator. */
 typedef struct {
@@ -36,7 +37,10 @@ void graph_push(Operator *op, uint32_t input, const Batch *rows, Step *step) {
     if (op->is_stopped) return;
     op->rows_in += rows->count;
     Call call = begin_call(step);
-    end_call(op, &call, op->class->push(op, input, rows, step), step);
+    bool regroups = op->class->takes_whole_ticks && op->plan->input_count == 1;
+    end_call(op, &call,
+             regroups ? whole_ticks_push(op, rows, step) : op->class->push(op, input, rows, step),
+             step);
 }
 
 static void note_tick(Operator *op, Tick tick, const Step *step) {
@@ -73,11 +77,18 @@ void operator_emit(Operator *self, const Batch *rows, Step *step) {
     }
 }
 
+static bool feeds_only_stopped(const Operator *op) {
+    for (const Edge *edge = op->outputs; edge; edge = edge->next_output)
+        if (!edge->to->is_stopped) return false;
+    return true;
+}
+
 void operator_stop(Operator *self) {
     if (self->is_stopped) return;
     self->is_stopped = true;
     for (Edge *edge = self->inputs; edge; edge = edge->next_input)
-        if (edge->from->job == self->job) operator_stop(edge->from);
+        if (edge->from->job == self->job && feeds_only_stopped(edge->from))
+            operator_stop(edge->from);
 }
 
 void graph_fail(Operator *op, uint32_t event, const Error *error) {
@@ -138,6 +149,10 @@ void job_start(Job *job, Step *step) {
 
 static void take_turn(Operator *op, Step *step) {
     if (op->held) junction_replay(op, step);
+    if (op->open_tick.rows.count > 0) {
+        Call call = begin_call(step);
+        end_call(op, &call, whole_ticks_flush(op, step), step);
+    }
     op->is_pending = false;
     if (!op->awaits_end_of_step) return;
     op->awaits_end_of_step = false;

@@ -60,6 +60,9 @@ static Status parse_operand(Parser *parser, const Tree **out) {
 /* ---- Operators ---- */
 
 static Status parse_prefixed(Parser *parser, const Tree **out) {
+    *out = NULL;
+    if (parser->grammar->parse_operand) TRY(parser->grammar->parse_operand(parser, out));
+    if (*out) return STATUS_OK;
     if (at_number(parser)) return parse_number(parser, out);
     size_t start = parser->token.offset;
     for (const PrefixOperator *prefix = parser->grammar->prefixes; prefix->spelling; prefix++) {

@@ -2,6 +2,7 @@
  * to read a query inside an expression. A table of structs or words ends with a zeroed entry. */
 #pragma once
 
+#include "syntax/lexer.h"
 #include "syntax/tree.h"
 
 typedef struct Parser Parser;
@@ -45,14 +46,20 @@ typedef struct {
 } Refusal;
 
 typedef struct {
+    Lexicon lexicon;
     const char *const *reserved; /* the words that need quotes to be names */
     const PrefixOperator *prefixes;
     const InfixOperator *infixes;
     const Form *forms;
     const Refusal *refusals;
+    /* Optional. Sees each operand first, and reads it itself unless it leaves `*out` NULL. */
+    FormRule *parse_operand;
 
     /* Whether the current token, a "(", encloses a query rather than an expression. */
     bool (*at_subquery)(const Parser *parser);
     /* Reads a query, without its parentheses, between parser_enter() and parser_leave(). */
     Status (*parse_subquery)(Parser *parser, const void **query);
+    /* Optional. If the statement that starts with `first` has a block that holds semicolons, the
+     * token after that block; or else `first`. */
+    Token (*skip_block)(Bytes text, Token first);
 } Grammar;

@@ -21,15 +21,24 @@ typedef struct {
     size_t offset;
 } Token;
 
+/* Where a language's tokens differ from SQL's. */
+typedef struct {
+    bool has_slash_comments;     /* from // to the end of the line */
+    bool has_double_quoted_text; /* "x" is a string, not a name */
+    bool has_escapes;            /* in a string, a backslash escapes the next character */
+    const char *number_suffixes; /* lower-case letters, of which one may end a number; optional */
+    const char *const *pairs;    /* further symbols of two characters, ending in NULL; optional */
+} Lexicon;
+
 static inline size_t token_end(Token token) { return token.offset + token.text.length; }
 static inline Span token_span(Token token) { return (Span){token.offset, token.text.length}; }
 
 /* The first token at or after `offset`, past any space and comments. */
-Token token_at(Bytes text, size_t offset);
+Token token_at(const Lexicon *lexicon, Bytes text, size_t offset);
 
 /* Whether it is that keyword, in any case, or that symbol. */
 bool token_is(Token token, const char *spelling);
 
 /* Writes what a string or quoted name stands for to `out`, which has room for the token's text, and
  * returns its length. */
-size_t token_unquote(Token token, char *out);
+size_t token_unquote(const Lexicon *lexicon, Token token, char *out);

@@ -86,7 +86,7 @@ Status parse_count(Parser *parser, const char *what, int64_t *out) {
 static Status take_quoted(Parser *parser, Bytes *out) {
     char *text = arena_allocate(parser->arena, parser->token.text.length, 1);
     if (!text) return fail_memory(parser->error);
-    *out = (Bytes){text, token_unquote(parser->token, text)};
+    *out = (Bytes){text, token_unquote(&parser->grammar->lexicon, parser->token, text)};
     parser_advance(parser);
     return STATUS_OK;
 }

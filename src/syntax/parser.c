@@ -13,7 +13,7 @@ void parser_init(Parser *parser, const Grammar *grammar, Bytes text, size_t offs
         .text = text,
         .arena = arena,
         .error = error,
-        .token = token_at(text, offset),
+        .token = token_at(&grammar->lexicon, text, offset),
         .previous = {.offset = offset},
     };
 }
@@ -104,7 +104,7 @@ Status parser_take_text(Parser *parser, Name *out) {
     char *text = arena_string(parser->arena, token.text);
     if (!text) return fail_memory(parser->error);
     if (token.kind == TOKEN_STRING || token.kind == TOKEN_QUOTED_NAME)
-        text[token_unquote(token, text)] = '\0';
+        text[token_unquote(&parser->grammar->lexicon, token, text)] = '\0';
     if (token.kind == TOKEN_QUOTED_NAME && !*text)
         return fail_at(parser->error, token_span(token), STATUS_SYNTAX, "a name cannot be empty");
     *out = (Name){text, token_span(token)};

@@ -34,7 +34,7 @@ void parser_init(Parser *parser, const Grammar *grammar, Bytes text, size_t offs
 /* ---- Tokens ---- */
 
 static inline Token parser_token_after(const Parser *parser, Token token) {
-    return token_at(parser->text, token_end(token));
+    return token_at(&parser->grammar->lexicon, parser->text, token_end(token));
 }
 
 static inline Token parser_peek(const Parser *parser) {

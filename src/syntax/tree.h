@@ -53,6 +53,7 @@ typedef struct {
     TreeList arguments;
     bool star; /* as in COUNT(*), which has no arguments */
     bool distinct;
+    bool ignores_retractions;
     SortList order;     /* inside the parentheses */
     const Tree *filter; /* optional */
     const Over *over;   /* optional */

@@ -24,16 +24,29 @@ typedef uint64_t Tick;
 static inline Tick tick_of_event(uint32_t event) { return (Tick)event << 32; }
 static inline uint32_t tick_event(Tick tick) { return (uint32_t)(tick >> 32); }
 
-/* Each time column in use follows one lane's watermark. */
+/* Each time column in use follows one lane's watermark. Timers follow a clock (runtime/timers.h).
+ */
 typedef uint8_t Lane;
 
-enum { LANE_NONE, LANE_CLOCK, LANE_FIRST_EVENT_TIME, LANE_COUNT = 16 };
+enum {
+    LANE_NONE,
+    LANE_CLOCK,       /* the engine's */
+    LANE_INSTANT,     /* an instant of either clock has begun, and its timers have yet to fire */
+    LANE_EVENT_CLOCK, /* event time as a clock: its move to t comes before the rows of time t */
+    LANE_FIRST_EVENT_TIME,
+    LANE_COUNT = 16,
+};
+
+static inline bool lane_is_clock(Lane lane) {
+    return lane > LANE_NONE && lane < LANE_FIRST_EVENT_TIME;
+}
 
 typedef struct {
     int64_t watermark;
     Tick tick;
     Lane lane;
-    bool is_idle; /* the source has fallen silent, and should not hold others back */
+    bool is_idle;   /* the source has fallen silent, and should not hold others back */
+    bool leads_row; /* of a clock: a row of this very time was released for the next tick */
 } Move;
 
 typedef struct FieldLoader FieldLoader;

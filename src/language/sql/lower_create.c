@@ -188,6 +188,7 @@ static Status define_materialized_view(Planner *planner, const SqlStatement *sta
     TRY(rename_columns(planner, &scope, statement->view_columns));
     TRY(adopt_columns(&scope, out->relation, planner->error));
     out->kind = COMMAND_MATERIALIZE;
+    out->creates_relation = true;
     out->writing = WRITE_REPLACE;
     out->relation->table.is_view = true;
     return declare_key((NameList){0}, out->relation, planner->error);
@@ -211,6 +212,21 @@ static Status check_name_is_free(Planner *planner, const SqlStatement *statement
     return status;
 }
 
+static Status new_relation(Planner *planner, RelationKind kind, const char *name, Relation **out) {
+    TRY(relation_new(planner->catalog->memory, kind, name, out, planner->error));
+    Status status = relation_pin(*out, planner->arena, planner->error);
+    relation_release(*out);
+    return status;
+}
+
+Status declare_relation(Planner *planner, RelationKind kind, const Name *name, Relation **out) {
+    TRY(require_own_name(name, planner->error));
+    const Relation *existing = catalog_find(planner->catalog, name->text);
+    if (!existing) return new_relation(planner, kind, name->text, out);
+    return fail_at(planner->error, name->span, STATUS_DUPLICATE, "%s \"%s\" already exists",
+                   relation_noun(existing), existing->name);
+}
+
 Status lower_create(Planner *planner, const SqlStatement *statement, Command *out) {
     Error *error = planner->error;
     const char *name = statement->name.text;
@@ -220,10 +236,7 @@ Status lower_create(Planner *planner, const SqlStatement *statement, Command *ou
     if (statement->if_not_exists && catalog_find(planner->catalog, name)) return STATUS_OK;
     TRY(check_name_is_free(planner, statement, &model));
 
-    TRY(relation_new(planner->catalog->memory, model.kind, name, &out->relation, error));
-    Status status = relation_pin(out->relation, planner->arena, error);
-    relation_release(out->relation);
-    TRY(status);
+    TRY(new_relation(planner, model.kind, name, &out->relation));
     out->kind = COMMAND_CREATE;
     switch (statement->object) {
     case SQL_OBJECT_MAPPING: return define_mapping(planner, statement, out->relation);

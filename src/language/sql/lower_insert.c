@@ -94,11 +94,8 @@ static Status lower_inserted_values(Planner *planner, const SqlQuery *query, con
     return plan_values(planner, schema, list, out);
 }
 
-static Status lower_inserted_query(Planner *planner, const SqlQuery *query, const Relation *target,
-                                   const Placement *placement, const Plan **out) {
-    const Plan *plan;
-    TRY(lower_output(planner, query, &plan));
-    TRY(check_count(placement, plan->schema.count, query->span, planner->error));
+static Status convert_placed(Planner *planner, const Plan *plan, const Relation *target,
+                             const Placement *placement, const Plan **out) {
     Schema schema = target->schema;
     const Expr **values = arena_allocate(planner->arena, schema.count, sizeof(Expr *));
     const char **names = arena_allocate(planner->arena, schema.count, sizeof(char *));
@@ -113,6 +110,13 @@ static Status lower_inserted_query(Planner *planner, const SqlQuery *query, cons
         names[column] = field->name;
     }
     return plan_project(planner, plan, values, names, schema.count, out);
+}
+
+Status convert_to_target(Planner *planner, const Relation *target, NameList names,
+                         const Plan **plan) {
+    Placement placement;
+    TRY(place_columns(planner, target, names, &placement));
+    return convert_placed(planner, *plan, target, &placement, plan);
 }
 
 static bool is_plain_values(const SqlQuery *query) {
@@ -151,6 +155,8 @@ Status lower_insert(Planner *planner, const SqlInsert *insert, Command *out) {
     out->writing = insert->replaces ? WRITE_REPLACE : WRITE_INSERT;
     if (is_plain_values(insert->query))
         return lower_inserted_values(planner, insert->query, target, &placement, &out->plan);
-    TRY(lower_inserted_query(planner, insert->query, target, &placement, &out->plan));
+    TRY(lower_output(planner, insert->query, &out->plan));
+    TRY(check_count(&placement, out->plan->schema.count, insert->query->span, planner->error));
+    TRY(convert_placed(planner, out->plan, target, &placement, &out->plan));
     return check_changelog(planner, out);
 }

@@ -20,15 +20,20 @@ static Status lower_options(Planner *planner, const SqlStatement *statement, Job
     return STATUS_OK;
 }
 
+Status lower_job_options(Planner *planner, const SqlStatement *statement, Command *out) {
+    JobOptions options = {.state_ttl_us = planner->state_ttl_us};
+    TRY(lower_options(planner, statement, &options, out));
+    planner->state_ttl_us = options.state_ttl_us;
+    return STATUS_OK;
+}
+
 Status lower_create_job(Planner *planner, const SqlStatement *statement, Command *out) {
     if (statement->or_replace) {
         Status status = fail(planner->error, STATUS_UNSUPPORTED, "cannot replace a job");
         error_hint(planner->error, "Write DROP JOB IF EXISTS first.");
         return status;
     }
-    JobOptions options = {.state_ttl_us = planner->state_ttl_us};
-    TRY(lower_options(planner, statement, &options, out));
-    planner->state_ttl_us = options.state_ttl_us;
+    TRY(lower_job_options(planner, statement, out));
     TRY(lower_insert(planner, &statement->insert, out));
     out->kind = COMMAND_CREATE_JOB;
     return STATUS_OK;

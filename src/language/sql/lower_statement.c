@@ -6,6 +6,7 @@
 /* Turns a command that has a plan into the one that explains it. */
 static Status explain(Planner *planner, bool analyzes, Command *command) {
     command->relation = NULL;
+    command->creates_relation = false;
     command->kind = analyzes ? COMMAND_ANALYZE : COMMAND_QUERY;
     if (analyzes) return STATUS_OK;
     TRY(plan_explain(planner, command->plan, &command->plan));
@@ -62,13 +63,17 @@ static Status lower_unpruned(Planner *planner, const SqlStatement *statement, Co
     return STATUS_OK;
 }
 
+Status finish_command(Planner *planner, const SqlStatement *statement, Command *out) {
+    if (!out->plan) return STATUS_OK;
+    TRY(plan_prune(planner, out->plan, &out->plan));
+    if (out->kind == COMMAND_MATERIALIZE) TRY(require_tables_followed(out->plan, planner->error));
+    return statement->is_explained ? explain(planner, statement->analyze, out) : STATUS_OK;
+}
+
 Status lower_statement(Planner *planner, const SqlStatement *statement, Command *out) {
     out->name = statement->name.text;
     out->text = statement->text.text;
     out->is_conditional = statement->if_exists || statement->if_not_exists;
     TRY(lower_unpruned(planner, statement, out));
-    if (!out->plan) return STATUS_OK;
-    TRY(plan_prune(planner, out->plan, &out->plan));
-    if (out->kind == COMMAND_MATERIALIZE) TRY(require_tables_followed(out->plan, planner->error));
-    return statement->is_explained ? explain(planner, statement->analyze, out) : STATUS_OK;
+    return finish_command(planner, statement, out);
 }

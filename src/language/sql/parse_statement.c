@@ -1,8 +1,6 @@
-/* Statements. The extent of each is found first, from its tokens alone, so that its size and
- * encoding are checked before anything is built, and the parser never sees the next one. */
-#include "base/limits.h"
-#include "base/utf8.h"
+/* Each kind of statement but CREATE and queries. */
 #include "language/sql/parse.h"
+#include "syntax/extent.h"
 
 /* ---- Changing rows ---- */
 
@@ -209,67 +207,28 @@ static Status read_statement(Parser *parser, SqlStatement *out) {
                    "cannot EXPLAIN a statement that runs no query");
 }
 
-static Status expect_end(Parser *parser) {
-    if (parser->token.kind == TOKEN_END || parser_at(parser, ";")) return STATUS_OK;
-    return parser_unexpected(parser, "the end of the statement");
-}
-
-/* Where the statement that starts with `token` ends, or 0 if the text stops short of that. */
-static size_t find_end(Bytes text, Token token) {
-    if (token_is(token, ".")) {
-        const char *line_end = memchr(token.text.data, '\n', text.length - token.offset);
-        return line_end ? (size_t)(line_end - text.data) + 1 : 0;
-    }
-    for (; token.kind != TOKEN_END; token = token_at(text, token_end(token)))
-        if (token_is(token, ";")) return token_end(token);
-    return 0;
-}
-
-static Status check_text(Bytes text, size_t start, Error *error) {
-    if (text.length - start > MAX_STATEMENT_BYTES)
-        return fail_at(error, ((Span){start, 1}), STATUS_LIMIT,
-                       "statement is too long (limit %d MiB)", MAX_STATEMENT_BYTES >> 20);
-    for (size_t at = start; at < text.length;) {
-        uint32_t code;
-        size_t size = utf8_decode((Bytes){text.data + at, text.length - at}, &code);
-        if (size == 0)
-            return fail_at(error, ((Span){at, 1}), STATUS_SYNTAX,
-                           "statement is not valid UTF-8 at byte 0x%02x", (uint8_t)text.data[at]);
-        at += size;
-    }
-    return STATUS_OK;
-}
-
 Status sql_parse_statement(Bytes text, size_t *offset, Arena *arena, SqlStatement *out,
                            Error *error) {
     *out = (SqlStatement){.kind = SQL_END};
-    Token first = token_at(text, *offset);
-    while (token_is(first, ";"))
-        first = token_at(text, token_end(first));
-    size_t end = find_end(text, first);
-    if (end > 0) text.length = end;
-    TRY(check_text(text, first.offset, error));
-
     Parser parser;
-    parser_init(&parser, &SQL_GRAMMAR, text, first.offset, arena, error);
+    TRY(parser_init_statement(&parser, &SQL_GRAMMAR, text, *offset, arena, error));
+    Token first = parser.token;
     if (token_is(first, ".")) {
         TRY(read_dot_command(&parser, out));
     } else if (first.kind != TOKEN_END) {
         TRY(read_statement(&parser, out));
-        TRY(expect_end(&parser));
+        TRY(parser_expect_statement_end(&parser));
         out->span = parser_span_from(&parser, first.offset);
     }
-    *offset = text.length;
+    *offset = parser.text.length;
     return STATUS_OK;
 }
 
 Status sql_parse_query(Bytes text, Arena *arena, const SqlQuery **out, Error *error) {
-    TRY(check_text(text, 0, error));
+    TRY(check_statement_text(text, 0, error));
     Parser parser;
     parser_init(&parser, &SQL_GRAMMAR, text, 0, arena, error);
     TRY(sql_read_query(&parser, out));
     if (parser.token.kind == TOKEN_END) return STATUS_OK;
     return parser_unexpected(&parser, "the end of the query");
 }
-
-size_t sql_statement_length(Bytes text) { return find_end(text, token_at(text, 0)); }

@@ -243,9 +243,5 @@ MUST_USE Status sql_parse_statement(Bytes text, size_t *offset, Arena *arena, Sq
 /* Reads a text that is one query and nothing else, such as a view's. */
 MUST_USE Status sql_parse_query(Bytes text, Arena *arena, const SqlQuery **out, Error *error);
 
-/* The length of the first statement, with the space and comments before it and its closing `;` or,
- * for a dot command, line break. It is 0 if the text stops short of that. */
-size_t sql_statement_length(Bytes text);
-
 /* The keywords, in capitals, for completion: NULL past the last. */
 const char *sql_keyword(size_t index);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "language/language.h"
 #include "language/sql/statement.h"
 
 static const char *const STATEMENTS[] = {
@@ -133,10 +134,10 @@ static void text_must_be_utf8(void **state) {
 
 static void a_statement_ends_at_its_own_semicolon(void **state) {
     (void)state;
-    assert_int_equal(sql_statement_length(bytes_of("/*;*/ SELECT ';'; x")), 17);
-    assert_int_equal(sql_statement_length(bytes_of(" .print it's;\nx")), 14);
-    assert_int_equal(sql_statement_length(bytes_of("SELECT 1 -- ;")), 0);
-    assert_int_equal(sql_statement_length(bytes_of("SELECT ';")), 0);
+    assert_int_equal(language_statement_length(NULL, bytes_of("/*;*/ SELECT ';'; x")), 17);
+    assert_int_equal(language_statement_length(NULL, bytes_of(" .print it's;\nx")), 14);
+    assert_int_equal(language_statement_length(NULL, bytes_of("SELECT 1 -- ;")), 0);
+    assert_int_equal(language_statement_length(NULL, bytes_of("SELECT ';")), 0);
 }
 
 int main(void) {

@@ -3,7 +3,7 @@
 #include "syntax/lexer.h"
 
 static void expect_token(const char *text, TokenKind kind, const char *written) {
-    Token token = token_at(bytes_of(text), 0);
+    Token token = token_at(&(Lexicon){0}, bytes_of(text), 0);
     assert_int_equal(token.kind, kind);
     assert_true(bytes_equal(token.text, bytes_of(written)));
 }
@@ -26,7 +26,8 @@ static void tokens_end_where_they_should(void **state) {
 static void a_doubled_quote_stands_for_itself(void **state) {
     (void)state;
     char out[16];
-    size_t length = token_unquote(token_at(bytes_of("'''a\"'''"), 0), out);
+    size_t length =
+        token_unquote(&(Lexicon){0}, token_at(&(Lexicon){0}, bytes_of("'''a\"'''"), 0), out);
     assert_true(bytes_equal((Bytes){out, length}, bytes_of("'a\"'")));
 }
 

@@ -1,0 +1,3 @@
+#include "operator/operators.h"
+
+const OperatorClass correlate_class = {0};

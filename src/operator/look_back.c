@@ -1,0 +1,3 @@
+#include "operator/operators.h"
+
+const OperatorClass look_back_class = {0};

@@ -1,0 +1,3 @@
+#include "operator/operators.h"
+
+const OperatorClass mutual_join_class = {0};

@@ -1,0 +1,3 @@
+#include "operator/operators.h"
+
+const OperatorClass rate_class = {0};

@@ -1,0 +1,3 @@
+#include "operator/operators.h"
+
+const OperatorClass retain_class = {0};

@@ -1,0 +1,3 @@
+#include "operator/operators.h"
+
+const OperatorClass revision_class = {0};

@@ -1,0 +1,3 @@
+#include "operator/operators.h"
+
+const OperatorClass status_class = {0};

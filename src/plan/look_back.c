@@ -1,0 +1,3 @@
+#include "plan/node_rules.h"
+
+const NodeRules LOOK_BACK_RULES = {0};

@@ -1,0 +1,3 @@
+#include "plan/node_rules.h"
+
+const NodeRules REVISION_RULES = {0};

@@ -1,0 +1,26 @@
+#include "plan/share.h"
+
+#include "plan/node_rules.h"
+#include "plan/prune.h"
+
+static void derive_share(Plan *plan, Columns *columns) {
+    pass_all(columns, plan_input(plan), true);
+}
+
+static void describe_share(const Plan *plan, Buffer *out) {
+    (void)plan;
+    buffer_append_string(out, "share");
+}
+
+const NodeRules SHARE_RULES = {
+    .passes_columns = true,
+    .derive = derive_share,
+    .describe = describe_share,
+};
+
+Status plan_share(Planner *planner, const Plan *input, const Plan **out) {
+    *out = input;
+    if (input->kind == PLAN_SHARE) return STATUS_OK;
+    TRY(plan_prune(planner, input, &input));
+    return plan_derive_over(planner, input, (Plan){.kind = PLAN_SHARE}, out);
+}

@@ -1,0 +1,80 @@
+#include "runtime/timers.h"
+
+Timers timers_of(Operator *owner, const TimerClient *client) {
+    return (Timers){owner, client, owner->plan->clock.lane, .now = INT64_MIN};
+}
+
+Tick timers_insert_tick(Timers *timers, Tick input) {
+    if (tick_event(input) != timers->shifted_event) timers->shift = 0;
+    timers->shifted_event = tick_event(input);
+    return input + ++timers->shift;
+}
+
+static Status pass_move(Timers *timers, Move move, Step *step) {
+    move.tick = timers_tick(timers, move.tick);
+    timers->has_moved = true;
+    timers->moved_at = move.tick;
+    return timers->client->pass_move(timers->owner, move, step);
+}
+
+/* Fires in the tick of `cause`, or in a new one if a move has closed that. */
+static Status fire(Timers *timers, int64_t instant, Tick cause, Step *step) {
+    if (instant > timers->now) {
+        timers->now = instant;
+        TRY(pass_move(timers, (Move){instant, cause, .lane = LANE_INSTANT}, step));
+    }
+    Tick tick = timers_tick(timers, cause);
+    if (timers->has_moved && timers->moved_at >= tick) tick = timers_insert_tick(timers, cause);
+    return timers->client->fire(timers->owner, instant, tick, step);
+}
+
+static Status take_move(Timers *timers, Move move, Step *step) {
+    const TimerClient *client = timers->client;
+    int64_t due;
+    while ((due = client->next_due(timers->owner)) < move.watermark) {
+        TRY(fire(timers, due, move.tick, step));
+        TRY(pass_move(timers, (Move){due, move.tick, .lane = timers->lane}, step));
+    }
+    bool is_due = due == move.watermark && due != INT64_MAX && move.lane != LANE_INSTANT;
+    bool joins_row = is_due && move.leads_row && timers->joins_next_row;
+    if (is_due && !joins_row) TRY(fire(timers, due, move.tick, step));
+    timers->now = max_i64(timers->now, move.watermark);
+    TRY(pass_move(timers, move, step));
+    if (!joins_row) return STATUS_OK;
+    return client->fire(timers->owner, due, timers_tick(timers, move.tick) + 1, step);
+}
+
+static void begin_step(Timers *timers, const Step *step) {
+    timers->step_number = step->number;
+    timers->shift = 0;
+    timers->has_moved = false;
+    if (timers->lane == LANE_CLOCK) timers->now = max_i64(timers->now, step->now_us);
+}
+
+Status timers_push(Timers *timers, const Batch *rows, Step *step) {
+    if (timers->step_number != step->number) begin_step(timers, step);
+    const TimerClient *client = timers->client;
+    uint32_t first = 0;
+    for (const Move *move = rows->moves; move < rows->moves + rows->move_count; move++) {
+        if (!lane_is_clock(move->lane)) continue;
+        uint32_t last = first;
+        while (last < rows->count && rows->ticks[last] <= move->tick)
+            last++;
+        if (first < last) TRY(client->take_rows(timers->owner, rows, first, last, step));
+        first = last;
+        if (move->lane == timers->lane || move->lane == LANE_INSTANT)
+            TRY(take_move(timers, *move, step));
+        else if (move->lane == LANE_CLOCK)
+            TRY(pass_move(timers, *move, step));
+    }
+    if (first == rows->count) return STATUS_OK;
+    return client->take_rows(timers->owner, rows, first, rows->count, step);
+}
+
+int64_t timers_next_due(const Timers *timers, bool on_clock) {
+    return (timers->lane == LANE_CLOCK) == on_clock ? timers->client->next_due(timers->owner)
+                                                    : INT64_MAX;
+}
+
+void timers_save(const Timers *timers, Buffer *out) { write_i64(out, timers->now); }
+void timers_restore(Timers *timers, Reader *in) { timers->now = read_i64(in); }
