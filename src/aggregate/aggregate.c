@@ -9,6 +9,13 @@ Status aggregate_require_number(ExprBuilder *builder, const Aggregate *aggregate
     return status;
 }
 
+Status aggregate_of_doubles(ExprBuilder *builder, Aggregate *aggregate) {
+    TRY(aggregate_require_number(builder, aggregate));
+    aggregate->type = type_of(TYPE_DOUBLE);
+    return expr_cast(builder, aggregate->arguments[0], aggregate->type, CAST_EXPLICIT,
+                     &aggregate->arguments[0]);
+}
+
 void method_save(const Method *method, const MethodContext *context, const void *state,
                  Buffer *out) {
     if (method->save)

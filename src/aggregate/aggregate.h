@@ -75,6 +75,7 @@ typedef struct {
     bool follows_order;   /* the order of the rows can change the result */
     bool ignores_repeats; /* DISTINCT cannot */
     bool takes_null_last; /* a row counts even if its last argument is NULL */
+    int degree;           /* for power_sums.h: the highest power that it needs */
 } AggregateFunction;
 
 /* One use of a function. */
@@ -105,6 +106,8 @@ extern const AggregateFunction AGGREGATE_MIN, AGGREGATE_MAX, AGGREGATE_ARG_MIN, 
 extern const AggregateFunction AGGREGATE_FIRST_VALUE, AGGREGATE_LAST_VALUE;
 extern const AggregateFunction AGGREGATE_VAR_POP, AGGREGATE_VAR_SAMP;
 extern const AggregateFunction AGGREGATE_STDDEV_POP, AGGREGATE_STDDEV_SAMP;
+extern const AggregateFunction AGGREGATE_GEOMEAN, AGGREGATE_SUMSQ;
+extern const AggregateFunction AGGREGATE_SKEWNESS, AGGREGATE_KURTOSIS;
 extern const AggregateFunction AGGREGATE_MEDIAN, AGGREGATE_PERCENTILE_CONT,
     AGGREGATE_PERCENTILE_DISC;
 extern const AggregateFunction AGGREGATE_APPROX_PERCENTILE, AGGREGATE_APPROX_COUNT_DISTINCT;
@@ -112,6 +115,9 @@ extern const AggregateFunction AGGREGATE_LISTAGG, AGGREGATE_JSON_ARRAYAGG, AGGRE
 
 /* For bind(): fails unless the first argument is a number or a bare NULL. */
 MUST_USE Status aggregate_require_number(ExprBuilder *builder, const Aggregate *aggregate);
+
+/* The same, and then makes both that argument and the result a DOUBLE. */
+MUST_USE Status aggregate_of_doubles(ExprBuilder *builder, Aggregate *aggregate);
 
 /* Adds a row to a state, or with a `sign` of -1 takes it
  * back. Returns false if memory has run out. The loops below are compiled around it. */
