@@ -37,3 +37,7 @@ typedef struct LookBackPlan {
 /* Copies the calls. A retraction removes the earliest row that equals it in every column. */
 MUST_USE Status plan_look_back(Planner *planner, const Plan *input, LookBackPlan settings,
                                const Plan **out);
+
+/* Whether the node holds its input's rows, and whether it must find them by their values. */
+bool look_back_holds_rows(const Plan *plan);
+bool look_back_matches_rows(const Plan *plan);

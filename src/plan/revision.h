@@ -15,7 +15,7 @@
 typedef struct {
     uint32_t column;
     const char *label;
-    /* While this column is not NULL and is as in the previous row, the last difference stands. */
+    /* While this integer is not NULL and is as in the previous row, the last difference stands. */
     bool has_witness;
     uint32_t witness_column;
 } Difference;
