@@ -33,7 +33,22 @@ typedef enum {
     WRITE_REPLACE, /* it replaces the row with its key, which a retraction deletes */
     WRITE_UPDATE,  /* it has the table's columns twice: as they are, and as they will be */
     WRITE_DELETE,
+    WRITE_MERGE, /* as WRITE_UPDATE, and then a BIGINT: its own Writing. It inserts the second half
+                  */
 } Writing;
+
+/* When the readers of a stream or a table get what a query writes there (engine/agenda.h). */
+typedef enum {
+    DELIVER_IN_TICK, /* in the tick that caused it, so that paths which meet again fire once */
+    DELIVER_AT_ONCE, /* before the next query sees the cause */
+    DELIVER_QUEUED,  /* once every query has seen the cause; first in, first out */
+} Delivery;
+
+typedef struct {
+    Delivery delivery;
+    bool keeps_ticks;      /* one tick's rows are one tick of a stream; or else each is its own */
+    bool rejects_bad_keys; /* a row whose key is taken or NULL is rejected, and is no fault */
+} WriteOptions;
 
 typedef struct {
     const char *key;
@@ -46,7 +61,9 @@ typedef struct {
     const Plan *plan;
     Relation *relation;
     Writing writing;
+    WriteOptions write_options;
     bool creates_relation; /* which its plan writes to */
+    bool starts_silently;  /* it gives nothing for the rows that its tables have to begin with */
     const char *name;
     const char *text;
     const CommandOption *options;

@@ -3,6 +3,23 @@
 
 #include "plan/conjuncts.h"
 
+/* When the sides of a join meet. With any but the first, a row meets the other side as it then
+ * stands, its pairs take its sign, and nothing is ever corrected. A side holds each of its rows
+ * until that is retracted, so a side of events holds them all. */
+typedef enum {
+    MEET_AS_SQL, /* the method follows from the inputs and the condition */
+    /* Only left rows cause output, and they are not kept. The right side may be any changelog. It
+     * takes a tick that both share first, or else last. */
+    MEET_AFTER_RIGHT,
+    MEET_BEFORE_RIGHT,
+    /* Each row of either side causes output as it comes. In a tick that both share the left side
+     * goes first, and the right side's pairs are a further tick. */
+    MEET_ROW_BY_ROW,
+    /* The same, but in one tick, rows that leave meet the other side as it was, and then rows that
+     * enter meet it as it has become. A pair whose halves move together is given once. */
+    MEET_TICK_BY_TICK,
+} Meeting;
+
 /* Expressions name the left columns and then the right. */
 typedef struct {
     const Plan *inputs[SIDE_COUNT];
@@ -10,6 +27,13 @@ typedef struct {
     Matching matching;     /* any but MATCH_ALL preserves the left side, and makes a probe */
     const Expr *condition; /* may be NULL */
     const Expr *as_of;     /* FOR SYSTEM_TIME AS OF; may be NULL */
+    Meeting meeting;
+    bool pads_several; /* for MATCH_ONE, several matches count as none, and are no error */
+    /* MEET_TICK_BY_TICK joins three or more sources from the left, and each join must then tell the
+     * next what it holds. One that `has_next` gives one more column, last, for that purpose. Leave
+     * it without a name, and pass the result as it is to a join that `has_previous`. */
+    bool has_next;
+    bool has_previous;
 } JoinRequest;
 
 MUST_USE Status plan_join(Planner *planner, const JoinRequest *request, const Plan **out);

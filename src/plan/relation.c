@@ -63,7 +63,7 @@ const char *relation_kind_name(RelationKind kind) {
 
 const char *relation_noun(const Relation *relation) {
     if (relation_is_materialized(relation)) return "materialized view";
-    return relation_kind_name(relation->kind);
+    return relation_is_window(relation) ? "window" : relation_kind_name(relation->kind);
 }
 
 static Status set_duration(const char *key, const char *value, int64_t *out, Error *error) {

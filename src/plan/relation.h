@@ -23,7 +23,7 @@ typedef struct {
     int64_t max_jump_us;
 } TimeOptions;
 
-typedef struct {
+typedef struct Relation {
     RelationKind kind;
     const char *name;
     Schema schema;
@@ -47,6 +47,9 @@ typedef struct {
             const uint32_t *key_columns;
             uint32_t key_count;
             bool is_view; /* a materialized one, which only its job writes */
+            /* Of a named window (plan/named_window.h): the stream of signed rows that takes all
+             * writes, and feeds the job that keeps the table. Else NULL. */
+            struct Relation *inbox;
         } table;
         ValueList values;
         Series series;
@@ -78,6 +81,15 @@ const char *relation_noun(const Relation *relation);
 
 static inline bool relation_is_materialized(const Relation *relation) {
     return relation->kind == RELATION_TABLE && relation->table.is_view;
+}
+
+static inline bool relation_is_window(const Relation *relation) {
+    return relation->kind == RELATION_TABLE && relation->table.inbox;
+}
+
+/* Whether it is a table that comes and goes with a job of the same name. */
+static inline bool relation_is_kept_by_job(const Relation *relation) {
+    return relation_is_materialized(relation) || relation_is_window(relation);
 }
 
 /* Sets an option of a stream or a mapping, whose text it copies. */
