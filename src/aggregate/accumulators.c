@@ -187,6 +187,19 @@ static Status rows_for(const Accumulator *item, FrameRows rows, Arena *scratch, 
     return STATUS_OK;
 }
 
+Status accumulators_allocate_results(const Accumulators *accumulators, uint32_t count,
+                                     Arena *scratch, SlideResults *out, Error *error) {
+    out->columns = arena_allocate(scratch, accumulators->count, sizeof(Column));
+    out->faults = arena_zeroed(scratch, count, sizeof(Error *));
+    if (!out->columns || !out->faults) return fail_memory(error);
+    for (uint32_t i = 0; i < accumulators->count; i++) {
+        Physical physical = type_physical(accumulators->items[i].call->type);
+        TRY(column_allocate(physical, count, scratch, &out->columns[i], error));
+        TRY(column_allow_nulls(&out->columns[i], count, scratch, error));
+    }
+    return STATUS_OK;
+}
+
 static Status keep_all_rows(MethodSlide *slide, Arena *scratch, Error *error) {
     if (slide->leaving.count == 0) return STATUS_OK;
     FrameStep *steps = arena_copy(scratch, slide->steps, slide->step_count, sizeof *steps);

@@ -73,6 +73,9 @@ typedef struct {
     const Error **faults; /* all NULL; set, to a copy in scratch, where a result does not fit */
 } SlideResults;
 
+MUST_USE Status accumulators_allocate_results(const Accumulators *accumulators, uint32_t count,
+                                              Arena *scratch, SlideResults *out, Error *error);
+
 MUST_USE Status accumulators_slide(Accumulators *accumulators, const Slide *slide, SlideResults out,
                                    Arena *scratch, Error *error);
 

@@ -2,6 +2,7 @@
 
 #include "operator/results.h"
 #include "operator/window_bounds.h"
+#include "plan/retain.h"
 
 Status groups_init(Groups *groups, Operator *owner, GroupsSetup setup, Error *error) {
     const AggregatePlan *aggregate = &owner->plan->aggregate;
@@ -9,8 +10,11 @@ Status groups_init(Groups *groups, Operator *owner, GroupsSetup setup, Error *er
     *groups = (Groups){.owner = owner, .outlet = outlet_of(owner)};
     groups->state_offset = align_to_word(setup.entry_bytes);
     AccumulatorNeeds needs = {input->is_changelog, setup.merges, operator_hash_seed(owner)};
-    TRY(accumulators_new(&owner->memory, aggregate->calls, aggregate->call_count, needs,
-                         &groups->accumulators, error));
+    bool is_queued = !owner->plan->state_ttl_us && !aggregate->options.restarts_each_tick &&
+                     retracts_oldest(input, aggregate->keys);
+    TRY((is_queued ? accumulators_new_queued : accumulators_new)(&owner->memory, aggregate->calls,
+                                                                 aggregate->call_count, needs,
+                                                                 &groups->accumulators, error));
     KeyTableSetup table = {
         .schema = input->schema,
         .keys = aggregate->keys,

@@ -1,7 +1,9 @@
 #include "operator/operators.h"
 
+#include "plan/retain.h"
+
 static const OperatorClass *aggregate_class_for(const AggregatePlan *aggregate) {
-    if (aggregate->reporting == REPORT_CHANGES) return &changelog_aggregate_class;
+    if (reports_each_tick(aggregate->reporting)) return &tick_aggregate_class;
     if (aggregate->reporting == REPORT_AT_END) return &final_aggregate_class;
     bool is_session =
         aggregate->reporting == REPORT_BY_WINDOW && aggregate->shape.kind == WINDOW_SESSION;
@@ -35,7 +37,7 @@ const OperatorClass *operator_class_for(const Plan *plan) {
     case PLAN_EMIT: return &emit_class;
     case PLAN_SHARE: return &share_class;
     case PLAN_STAMP: return &stamp_class;
-    case PLAN_RETAIN: return &retain_class;
+    case PLAN_RETAIN: return plan->retain->batch.kind ? &retain_batch_class : &retain_class;
     case PLAN_RATE: return &rate_class;
     case PLAN_WITHIN_TICK: return &within_tick_class;
     case PLAN_LOOK_BACK: return &look_back_class;

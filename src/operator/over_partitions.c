@@ -155,21 +155,6 @@ Status partitions_restore_one(Partitions *partitions, Reader *in, Step *step) {
 
 /* ---- Results ---- */
 
-Status partitions_allocate_results(const Partitions *partitions, uint32_t count, SlideResults *out,
-                                   Step *step) {
-    const OverPlan *plan = partitions->plan;
-    out->columns = arena_allocate(step->scratch, partitions->aggregate_count, sizeof(Column));
-    out->faults = arena_zeroed(step->scratch, count, sizeof(Error *));
-    if (!out->columns || !out->faults) return fail_memory(step->error);
-    Column *column = out->columns;
-    for (const OverCall *call = plan->calls; call < plan->calls + plan->call_count; call++) {
-        if (call->kind != OVER_AGGREGATE) continue;
-        TRY(column_allocate(type_physical(call->type), count, step->scratch, column, step->error));
-        TRY(column_allow_nulls(column++, count, step->scratch, step->error));
-    }
-    return STATUS_OK;
-}
-
 static Status append_results(const Partitions *partitions, const Batch *rows, const Column *results,
                              Batch *out, Step *step) {
     uint32_t width = partitions->schema.count;

@@ -48,10 +48,6 @@ void partitions_remove(Partitions *partitions, Partition *partition);
 MUST_USE Status partitions_save(Partitions *partitions, SavedState *out, Step *step);
 MUST_USE Status partitions_restore_one(Partitions *partitions, Reader *in, Step *step);
 
-/* Room for `count` results of each aggregate, with none at fault. */
-MUST_USE Status partitions_allocate_results(const Partitions *partitions, uint32_t count,
-                                            SlideResults *out, Step *step);
-
 /* Emits the rows, with their progress, and after their own columns `results`, one for each call. A
  * row that has an entry in `faults` is blamed instead. */
 MUST_USE Status partitions_emit(const Partitions *partitions, const Batch *rows,

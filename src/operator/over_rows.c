@@ -119,7 +119,8 @@ Status over_rows_take(Partitions *partitions, RowBuffer *previous, const Batch *
     Input input = {.rows = rows, .next_delay = partitions->delays};
     TRY(find_places(partitions, &input, step));
     SlideResults aggregates;
-    TRY(partitions_allocate_results(partitions, rows->count, &aggregates, step));
+    TRY(accumulators_allocate_results(partitions->accumulators, rows->count, step->scratch,
+                                      &aggregates, step->error));
     if (partitions->aggregate_count > 0) TRY(slide_frames(partitions, &input, aggregates, step));
     partitions->rows_seen += rows->count;
 

@@ -39,7 +39,8 @@ Status range_frames_expire(FrameQueue *queue, Value time, Step *step) {
         Slide slide = {&only, 1, .leaving = front.rows};
         slide.leaving.count = only.left;
         SlideResults none;
-        TRY(partitions_allocate_results(queue->partitions, 0, &none, step));
+        TRY(accumulators_allocate_results(queue->partitions->accumulators, 0, step->scratch, &none,
+                                          step->error));
         TRY(accumulators_slide(queue->partitions->accumulators, &slide, none, step->scratch,
                                step->error));
         frame_queue_pop(queue, only.left);
@@ -92,7 +93,8 @@ static Status prepare(Partitions *partitions, const PeerRuns *runs, Work *work, 
     TRY(partitions_find(partitions, &runs->rows, &work->states, step));
     choose_reads(partitions, work);
     uint32_t read_count = work->ends[runs->count - 1].read;
-    return partitions_allocate_results(partitions, read_count, &work->results, step);
+    return accumulators_allocate_results(partitions->accumulators, read_count, step->scratch,
+                                         &work->results, step->error);
 }
 
 /* Makes a step of each run from `start` on, and returns how many. If the front runs out, more rows

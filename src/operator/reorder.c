@@ -2,7 +2,10 @@
  * is older than the watermark is late.
  *
  * Rows are appended to one buffer. Those that arrive in order queue there, and only the others go
- * through a heap. The buffer is rebuilt when most of it has been released. */
+ * through a heap. The buffer is rebuilt when most of it has been released.
+ *
+ * If it drives the event clock, that moves to each row's time before the row, and then on to the
+ * watermark. The end of the input moves it no further than the last row. */
 #include "base/heap.h"
 #include "operator/horizon.h"
 #include "operator/operators.h"
@@ -18,6 +21,7 @@ typedef struct {
     Buffer queue; /* indexes of rows, whose times never decrease */
     size_t queue_head;
     Heap stragglers; /* by time, with the index as their order */
+    int64_t clock;
     Outlet outlet;
 } Reorder;
 
@@ -39,6 +43,7 @@ static Status reorder_init(Operator *base, Error *error) {
     self->rows = row_buffer_in(&base->memory);
     self->queue = buffer_in(&base->memory);
     self->stragglers = heap_in(&base->memory);
+    self->clock = INT64_MIN;
     self->outlet = outlet_of(base);
     return STATUS_OK;
 }
@@ -133,8 +138,43 @@ static Status send_released(Reorder *self, Input *input, Step *step) {
     return STATUS_OK;
 }
 
+static Status add_clock_move(Reorder *self, Lane lane, Tick cause, bool leads_row, Step *step) {
+    return outlet_add_move(&self->outlet, (Move){self->clock, cause, lane, .leads_row = leads_row},
+                           step);
+}
+
+/* Gives each instant up to `reading` at which something downstream is due a tick of its own. So the
+ * timers on all paths from here fire in the same ticks, and need make no new ones. */
+static Status stop_at_timers(Reorder *self, Input *input, int64_t reading, Tick cause, Step *step) {
+    TRY(add_clock_move(self, LANE_EVENT_CLOCK, cause, false,
+                       step)); /* it completes the last tick */
+    for (;;) {
+        TRY(send_released(self, input, step));
+        outlet_send(&self->outlet, false, step);
+        int64_t due = operator_due_before_junctions(&self->base, self->clock);
+        if (due > reading || due == INT64_MAX) return STATUS_OK;
+        self->clock = due;
+        TRY(add_clock_move(self, LANE_INSTANT, cause, false, step));
+        TRY(add_clock_move(self, LANE_EVENT_CLOCK, tick_after(&self->outlet.ticks, cause, step),
+                           false, step));
+    }
+}
+
+static Status move_clock(Reorder *self, Input *input, int64_t time, Tick cause, bool leads_row,
+                         Step *step) {
+    const ReorderPlan *plan = &self->base.plan->reorder;
+    int64_t reading;
+    if (multiply_overflows_i64(time, plan->clock_scale, &reading))
+        reading = time < 0 ? INT64_MIN : INT64_MAX;
+    if (plan->clock_scale == 0 || reading <= self->clock) return STATUS_OK;
+    if (plan->stops_at_timers) TRY(stop_at_timers(self, input, reading, cause, step));
+    self->clock = reading;
+    return add_clock_move(self, LANE_EVENT_CLOCK, cause, leads_row, step);
+}
+
 static Status release_due(Reorder *self, Input *input, Tick cause, Step *step) {
     while (held_count(self) > 0 && earliest_time(self) <= input->watermark) {
+        TRY(move_clock(self, input, earliest_time(self), cause, true, step));
         input->released[input->released_count] = take_earliest(self);
         input->ticks[input->released_count++] = tick_after(&self->outlet.ticks, cause, step);
         if (input->released_count == step->batch_rows) TRY(send_released(self, input, step));
@@ -167,6 +207,7 @@ static Status take_move(Reorder *self, Input *input, Move move, Step *step) {
     if (move.lane == self->horizon.lane) {
         input->watermark = move.watermark;
         TRY(release_due(self, input, move.tick, step));
+        TRY(move_clock(self, input, move.watermark, move.tick, false, step));
     }
     return outlet_add_move(&self->outlet, move, step); /* sent only along with all earlier rows */
 }
@@ -213,6 +254,7 @@ static Status reorder_save(Operator *base, SavedState *out, Step *step) {
     TRY(compact(self, step));
     Buffer *part = state_part(out, GROUP_UNKEYED);
     horizon_save(&self->horizon, part);
+    write_i64(part, self->clock);
     write_u64(part, self->rows.count);
     for (uint32_t row = 0; row < self->rows.count; row++)
         row_save_columns(self->rows.columns, self->rows.width, row, part);
@@ -224,6 +266,7 @@ static Status reorder_restore(Operator *base, KeyGroup group, Reader *in, Step *
     Reorder *self = (Reorder *)base;
     Schema schema = base->plan->schema;
     horizon_restore(&self->horizon, in);
+    self->clock = read_i64(in);
     for (uint64_t left = read_u64(in); left > 0; left--) {
         ArenaMark mark = arena_mark(step->scratch);
         Column *row;

@@ -1,3 +1,393 @@
+/* A window that keeps rows by rules (plan/retain.h). Each row is held once, in a pool, and is
+ * linked into one window of each rule. When any rule drops it, it leaves them all. If the input has
+ * retractions, one more set of windows, keyed by the whole row, finds what they take back. */
+#include "operator/horizon.h"
 #include "operator/operators.h"
+#include "operator/windows.h"
+#include "runtime/timers.h"
 
-const OperatorClass retain_class = {0};
+typedef struct {
+    Operator base;
+    RowPool pool;
+    Timers timers;
+    Windows *rules;
+    uint32_t rule_count;
+    uint32_t windows_count; /* one more than that, if the input has retractions */
+    uint32_t *all_columns;
+    bool stores_arrival; /* as the first of a row's own bytes */
+    Buffer victims;
+    Buffer saved_rows; /* during a restore, until all key groups have been read */
+
+    uint64_t pulse_step; /* when rows that stay until a pulse last left */
+    Tick pulse_tick;
+    uint8_t ended_inputs;
+
+    /* The batch in hand. */
+    Slot *slots;
+    Window ***found; /* for each of `rules`, for each row */
+} Retain;
+
+static const RetainPlan *plan_of(const Retain *self) { return self->base.plan->retain; }
+
+static int64_t time_of(const Retain *self, const Windows *windows, Slot slot) {
+    if (!windows->rule.has_time_column) return *(int64_t *)pool_own_bytes(&self->pool, slot);
+    return pool_value(&self->pool, slot, windows->rule.time_column).integer;
+}
+
+static void unlink_row(Retain *self, Slot slot) {
+    for (uint32_t index = 0; index < self->windows_count; index++)
+        windows_remove(&self->rules[index], slot);
+}
+
+static void drop_row(Retain *self, Slot slot, Tick tick) {
+    unlink_row(self, slot);
+    row_pool_leave(&self->pool, slot, tick);
+}
+
+/* ---- Time and pulses ---- */
+
+static int64_t next_due_of(const Retain *self, const Windows *windows) {
+    if (windows->rule.kind != KEEP_RECENT || windows->only->rows.count == 0) return INT64_MAX;
+    return saturating_add(time_of(self, windows, windows->only->rows.first), windows->rule.length);
+}
+
+static int64_t next_due(Operator *base) {
+    const Retain *self = (Retain *)base;
+    int64_t least = INT64_MAX;
+    for (uint32_t index = 0; index < self->rule_count; index++)
+        least = min_i64(least, next_due_of(self, &self->rules[index]));
+    return least;
+}
+
+static Status expire(Operator *base, int64_t instant, Tick tick, Step *step) {
+    Retain *self = (Retain *)base;
+    instant = min_i64(instant, INT64_MAX - 1);
+    for (const Windows *windows = self->rules; windows < self->rules + self->rule_count;
+         windows++) {
+        while (next_due_of(self, windows) <= instant) {
+            drop_row(self, windows->only->rows.first, tick);
+            TRY(row_pool_send_if_full(&self->pool, step));
+        }
+    }
+    return STATUS_OK;
+}
+
+static void take_pulse(Retain *self, Tick tick, const Step *step) {
+    if (self->pulse_step == step->number && self->pulse_tick == tick) return;
+    self->pulse_step = step->number;
+    self->pulse_tick = tick;
+    for (const Windows *windows = self->rules; windows < self->rules + self->rule_count; windows++)
+        while (windows->rule.kind == KEEP_UNTIL_PULSE && windows->only->rows.count > 0)
+            drop_row(self, windows->only->rows.first, tick);
+}
+
+/* ---- Arrivals ---- */
+
+typedef struct {
+    Slot slot;
+    bool follows_arrival;
+} Victim;
+
+static bool is_admitted(const Retain *self, uint32_t row) {
+    for (uint32_t index = 0; index < self->rule_count; index++) {
+        const KeepRule *rule = &self->rules[index].rule;
+        if (rule->kind == KEEP_FIRST && self->found[index][row]->rows.count >= rule->count)
+            return false;
+    }
+    return true;
+}
+
+/* Lists the rows that one rule drops, now that the arrival is in its window. */
+static void find_victims(Retain *self, const Windows *windows, const Window *window, Slot arrival) {
+    const KeepRule *rule = &windows->rule;
+    Victim victim = {window->rows.first, rule->kind == KEEP_BEST && plan_of(self)->shows_losers};
+    if ((rule->kind == KEEP_LAST || rule->kind == KEEP_BEST) && window->rows.count > rule->count)
+        buffer_append(&self->victims, &victim, sizeof victim);
+    if (rule->kind != KEEP_SPAN || window->rows.count == 0) return;
+    int64_t latest_gone = saturating_subtract(time_of(self, windows, arrival), rule->length);
+    for (uint32_t left = window->rows.count;
+         left > 0 && time_of(self, windows, victim.slot) <= latest_gone; left--) {
+        buffer_append(&self->victims, &victim, sizeof victim);
+        victim.slot = windows_next(windows, victim.slot);
+    }
+}
+
+/* Takes the victims from `first` on out of their windows. Each is left in the list just once. */
+static size_t unlink_victims(Retain *self, size_t first) {
+    Victim *victims = (Victim *)self->victims.data;
+    size_t count = first;
+    for (size_t index = first; index < self->victims.length / sizeof(Victim); index++) {
+        if (!pool_holds(&self->pool, victims[index].slot)) continue;
+        unlink_row(self, victims[index].slot);
+        row_pool_discard(&self->pool, victims[index].slot);
+        victims[count++] = victims[index];
+    }
+    self->victims.length = count * sizeof(Victim);
+    return count;
+}
+
+static void output_change(Retain *self, Slot arrival, size_t victim_count, Tick tick) {
+    const Victim *victims = (const Victim *)self->victims.data;
+    bool is_seen = true;
+    for (size_t index = 0; index < victim_count; index++) {
+        if (victims[index].follows_arrival) continue;
+        if (victims[index].slot == arrival)
+            is_seen = false;
+        else
+            row_pool_output(&self->pool, victims[index].slot, tick, true);
+    }
+    if (is_seen) row_pool_enter(&self->pool, arrival, tick);
+    for (size_t index = 0; index < victim_count; index++)
+        if (victims[index].follows_arrival)
+            row_pool_output(&self->pool, victims[index].slot, tick, true);
+}
+
+static Status link_row(Retain *self, uint32_t row, int64_t arrival_time, Error *error) {
+    Slot slot = self->slots[row];
+    if (self->stores_arrival) *(int64_t *)pool_own_bytes(&self->pool, slot) = arrival_time;
+    for (uint32_t index = 0; index < self->windows_count; index++)
+        TRY(windows_add(&self->rules[index], self->found[index][row], slot, error));
+    return STATUS_OK;
+}
+
+static Status take_arrival(Retain *self, uint32_t row, Tick tick, Error *error) {
+    Slot slot = self->slots[row];
+    if (!is_admitted(self, row)) {
+        row_pool_discard(&self->pool, slot);
+        return STATUS_OK;
+    }
+    TRY(link_row(self, row, self->timers.now, error));
+    size_t victim_count = 0;
+    for (uint32_t index = 0; index < self->rule_count; index++) {
+        find_victims(self, &self->rules[index], self->found[index][row], slot);
+        if (plan_of(self)->applies_in_turn) victim_count = unlink_victims(self, victim_count);
+    }
+    TRY(buffer_status(&self->victims, error));
+    output_change(self, slot, unlink_victims(self, victim_count), tick);
+    buffer_clear(&self->victims);
+    return STATUS_OK;
+}
+
+static void take_retraction(Retain *self, uint32_t row, Tick tick) {
+    const Window *equal_rows = self->found[self->rule_count][row];
+    row_pool_discard(&self->pool, self->slots[row]);
+    if (equal_rows->rows.count > 0) drop_row(self, equal_rows->rows.first, tick);
+}
+
+/* Rows that are due already go first, as when those upstream were due at this same instant. */
+static Status take_rows(Operator *base, const Batch *rows, uint32_t first, uint32_t last,
+                        Step *step) {
+    Retain *self = (Retain *)base;
+    int64_t now = self->timers.now;
+    TRY(expire(base, now, timers_tick(&self->timers, rows->ticks[first]), step));
+    for (uint32_t row = first; row < last; row++) {
+        Tick tick = timers_tick(&self->timers, rows->ticks[row]);
+        take_pulse(self, tick, step);
+        if (batch_retracts(rows, row))
+            take_retraction(self, row, tick);
+        else
+            TRY(take_arrival(self, row, tick, step->error));
+        bool ends_tick = row + 1 == last || rows->ticks[row + 1] != rows->ticks[row];
+        if (base->plan->reads_clock && ends_tick && next_due(base) <= now)
+            TRY(expire(base, now, timers_insert_tick(&self->timers, rows->ticks[row]), step));
+        TRY(row_pool_send_if_full(&self->pool, step));
+    }
+    return STATUS_OK;
+}
+
+static Status pass_move(Operator *base, Move move, Step *step) {
+    (void)step;
+    row_pool_pass_move(&((Retain *)base)->pool, move);
+    return STATUS_OK;
+}
+
+/* ---- The operator ---- */
+
+static Status find_windows(Retain *self, const Batch *rows, Step *step) {
+    self->found = arena_allocate(step->scratch, self->windows_count, sizeof *self->found);
+    if (!self->found) return fail_memory(step->error);
+    for (uint32_t index = 0; index < self->windows_count; index++)
+        TRY(windows_find(&self->rules[index], rows, &self->found[index], step));
+    return STATUS_OK;
+}
+
+static Status finish_batch(Retain *self, uint32_t row_count, bool ends, Step *step) {
+    for (uint32_t index = 0; index < self->windows_count; index++)
+        TRY(windows_sweep(&self->rules[index], row_count ? self->found[index] : NULL, row_count,
+                          step->error));
+    self->ended_inputs += ends;
+    return row_pool_send(&self->pool, ends && self->ended_inputs == self->base.plan->input_count,
+                         step);
+}
+
+static Status retain_rows(Operator *base, const Batch *rows, Step *step) {
+    Retain *self = (Retain *)base;
+    for (const Windows *windows = self->rules; windows < self->rules + self->rule_count; windows++)
+        if (windows->rule.has_time_column)
+            TRY(require_times(base, rows, windows->rule.time_column, step->error));
+    TRY(find_windows(self, rows, step));
+    TRY(row_pool_add(&self->pool, rows, &self->slots, step));
+    TRY(timers_push(&self->timers, rows, step));
+    return finish_batch(self, rows->count, rows->ends, step);
+}
+
+static Status retain_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
+    Retain *self = (Retain *)base;
+    if (input == 0) return operator_attempt(base, rows, step, retain_rows);
+    for (uint32_t row = 0; row < rows->count; row++)
+        take_pulse(self, timers_tick(&self->timers, rows->ticks[row]), step);
+    return finish_batch(self, 0, rows->ends, step);
+}
+
+static KeepRule rule_at(const Retain *self, uint32_t index) {
+    if (index < self->rule_count) return plan_of(self)->rules[index];
+    ColumnList whole_row = {self->all_columns, plan_input(self->base.plan)->schema.count};
+    return (KeepRule){KEEP_LAST, whole_row, .count = UINT64_MAX};
+}
+
+static Status retain_init(Operator *base, Error *error) {
+    static const TimerClient client = {take_rows, next_due, expire, pass_move};
+    Retain *self = (Retain *)base;
+    const Plan *input = plan_input(base->plan);
+    self->timers = timers_of(base, &client);
+    self->timers.joins_next_row = plan_of(self)->joins_expiry;
+    self->victims = buffer_in(&base->memory);
+    self->saved_rows = buffer_in(&base->memory);
+    self->rule_count = plan_of(self)->rule_count;
+    self->windows_count = self->rule_count + input->is_changelog;
+    self->rules = memory_zeroed(&base->memory, self->windows_count, sizeof(Windows));
+    self->all_columns = memory_zeroed(&base->memory, input->schema.count, sizeof(uint32_t));
+    if (!self->rules || !self->all_columns) return fail_memory(error);
+    for (uint32_t column = 0; column < input->schema.count; column++)
+        self->all_columns[column] = column;
+
+    self->stores_arrival = base->plan->reads_clock;
+    size_t first_link = self->stores_arrival ? sizeof(int64_t) : 0;
+    size_t own_bytes = first_link;
+    for (uint32_t index = 0; index < self->windows_count; index++) {
+        KeepRule rule = rule_at(self, index);
+        own_bytes += windows_link_bytes(&rule);
+    }
+    TRY(row_pool_init(&self->pool, base, own_bytes, error));
+    for (size_t index = 0, offset = first_link; index < self->windows_count; index++) {
+        KeepRule rule = rule_at(self, (uint32_t)index);
+        TRY(windows_init(&self->rules[index], rule, &self->pool, offset, error));
+        offset += windows_link_bytes(&rule);
+    }
+    return STATUS_OK;
+}
+
+static void retain_release(Operator *base) {
+    Retain *self = (Retain *)base;
+    for (uint32_t index = 0; self->rules && index < self->windows_count; index++)
+        windows_release(&self->rules[index]);
+    memory_free(&base->memory, self->rules, self->windows_count * sizeof(Windows));
+    memory_free(&base->memory, self->all_columns,
+                plan_input(base->plan)->schema.count * sizeof(uint32_t));
+    row_pool_release(&self->pool);
+    buffer_release(&self->victims);
+    buffer_release(&self->saved_rows);
+}
+
+static int64_t retain_next_due(Operator *base, bool on_clock) {
+    return timers_next_due(&((Retain *)base)->timers, on_clock);
+}
+
+static uint64_t retain_count_held(const Operator *base) {
+    return ((const Retain *)base)->pool.count;
+}
+
+/* ---- Saved state: the rows are all there is, and are linked again in order of arrival ---- */
+
+static KeyGroup key_group_of(const Retain *self, Slot slot) {
+    for (uint32_t index = 0; index < self->rule_count; index++)
+        if (!self->rules[index].only) return windows_key_group(&self->rules[index], slot);
+    return 0;
+}
+
+static Status save_rows(Retain *self, Buffer *record, SavedState *out, Step *step) {
+    const RowPool *pool = &self->pool;
+    SortEntry *sorted = arena_allocate(step->scratch, pool->count, sizeof *sorted);
+    if (!sorted) return fail_memory(step->error);
+    size_t count = 0;
+    for (Slot slot = 0; slot < pool->used; slot++)
+        if (pool_holds(pool, slot))
+            sorted[count++] = (SortEntry){*pool_row_number(pool, slot), .index = slot};
+    TRY(sort_entries(sorted, count, NULL, NULL, step->scratch, step->error));
+    for (size_t index = 0; index < count; index++) {
+        Slot slot = (Slot)sorted[index].index;
+        buffer_clear(record);
+        row_pool_save_row(pool, slot, record);
+        if (self->stores_arrival) write_i64(record, *(int64_t *)pool_own_bytes(pool, slot));
+        TRY(buffer_status(record, step->error));
+        write_bytes(state_part(out, key_group_of(self, slot)), buffer_bytes(record));
+    }
+    return STATUS_OK;
+}
+
+static Status retain_save(Operator *base, SavedState *out, Step *step) {
+    Retain *self = (Retain *)base;
+    Buffer *part = state_part(out, GROUP_UNKEYED);
+    write_u64(part, self->pool.rows_seen);
+    write_u8(part, self->ended_inputs);
+    timers_save(&self->timers, part);
+    Buffer record = buffer_in(&base->memory);
+    Status status = save_rows(self, &record, out, step);
+    buffer_release(&record);
+    return status;
+}
+
+static Status retain_restore(Operator *base, KeyGroup group, Reader *in, Step *step) {
+    Retain *self = (Retain *)base;
+    if (group == GROUP_UNKEYED) {
+        self->pool.rows_seen = read_u64(in);
+        self->ended_inputs = read_u8(in);
+        timers_restore(&self->timers, in);
+        return STATUS_OK;
+    }
+    Bytes record = read_bytes(in);
+    buffer_append(&self->saved_rows, &record, sizeof record);
+    return buffer_status(&self->saved_rows, step->error);
+}
+
+static Status restore_row(Retain *self, Bytes record, Step *step) {
+    Reader in = {.rest = record};
+    Batch row;
+    self->slots = arena_allocate(step->scratch, 1, sizeof(Slot));
+    if (!self->slots) return fail_memory(step->error);
+    TRY(row_pool_restore_row(&self->pool, &in, &row, self->slots, step));
+    TRY(find_windows(self, &row, step));
+    TRY(link_row(self, 0, self->stores_arrival ? read_i64(&in) : 0, step->error));
+    return reader_status(&in, step->error);
+}
+
+static Status retain_end_restore(Operator *base, Step *step) {
+    Retain *self = (Retain *)base;
+    const Bytes *records = (const Bytes *)self->saved_rows.data;
+    size_t count = self->saved_rows.length / sizeof *records;
+    SortEntry *sorted = arena_allocate(step->scratch, count, sizeof *sorted);
+    if (!sorted) return fail_memory(step->error);
+    for (size_t index = 0; index < count; index++)
+        sorted[index] = (SortEntry){read_u64(&(Reader){.rest = records[index]}), .index = index};
+    TRY(sort_entries(sorted, count, NULL, NULL, step->scratch, step->error));
+    for (size_t index = 0; index < count; index++) {
+        ArenaMark mark = arena_mark(step->scratch);
+        TRY(restore_row(self, records[sorted[index].index], step));
+        arena_rewind(step->scratch, mark);
+    }
+    buffer_release(&self->saved_rows);
+    return STATUS_OK;
+}
+
+const OperatorClass retain_class = {
+    .size_bytes = sizeof(Retain),
+    .takes_whole_ticks = true,
+    .init = retain_init,
+    .push = retain_push,
+    .next_due = retain_next_due,
+    .save = retain_save,
+    .restore = retain_restore,
+    .end_restore = retain_end_restore,
+    .release = retain_release,
+    .count_held = retain_count_held,
+};

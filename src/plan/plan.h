@@ -146,6 +146,9 @@ typedef struct {
     bool keeps_groups;
     bool restarts_each_tick; /* every group starts each tick with no rows; not for REPORT_CHANGES */
     bool omits_old_rows;     /* only new rows leave, as events */
+    /* For REPORT_CHANGES: a result that is NULL, NaN or infinite always counts as changed. Every
+     * call then has a say in what is reported, so none is pruned. */
+    bool repeats_unknowns;
 } ReportOptions;
 
 static inline bool reports_each_tick(Reporting reporting) { return reporting < REPORT_AT_END; }

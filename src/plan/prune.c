@@ -158,7 +158,7 @@ static Status prune_aggregate(Planner *planner, const Plan *plan, Needs needs, P
     for (uint32_t column = 0; column < plan->schema.count; column++) {
         uint32_t index = column - aggregate->keys.count;
         bool is_call = column >= aggregate->keys.count && index < aggregate->call_count;
-        uses[column] = !is_call || needs.uses[column];
+        uses[column] = !is_call || needs.uses[column] || aggregate->options.repeats_unknowns;
         if (is_call && uses[column]) calls[call_count++] = aggregate->calls[index];
     }
     aggregate->calls = calls;

@@ -130,15 +130,24 @@ uint64_t operator_hash_seed(const Operator *self) { return self->graph->hash_see
 
 uint64_t operator_random_seed(const Operator *self) { return self->job->random_seed; }
 
-int64_t operator_downstream_due(const Operator *self, int64_t watermark) {
+static int64_t downstream_due(const Operator *self, int64_t watermark, bool passes_junctions) {
     int64_t least = INT64_MAX;
     for (const Edge *edge = self->outputs; edge && edge->to->job; edge = edge->next_output) {
         Operator *next = edge->to;
+        if (!next->plan || (edge->junction && !passes_junctions)) continue;
         int64_t due = next->class->next_due ? next->class->next_due(next, false) : INT64_MAX;
         if (due > watermark) least = min_i64(least, due);
-        if (next->plan) least = min_i64(least, operator_downstream_due(next, watermark));
+        least = min_i64(least, downstream_due(next, watermark, passes_junctions));
     }
     return least;
+}
+
+int64_t operator_downstream_due(const Operator *self, int64_t watermark) {
+    return downstream_due(self, watermark, true);
+}
+
+int64_t operator_due_before_junctions(const Operator *self, int64_t watermark) {
+    return downstream_due(self, watermark, false);
 }
 
 void job_init(Job *job, Graph *graph, uint64_t random_seed) {

@@ -3,12 +3,9 @@
 #include "value/row.h"
 
 enum {
-    PAGE_ENTRIES = 64,
     PROBE_ROWS = 128,
     PREFETCH_FROM_ENTRIES = 16384, /* a smaller table stays in the cache */
 };
-
-static const uint64_t free_ordinal = UINT64_MAX;
 
 /* With a TTL, this ends each entry. */
 static Recency *recency_of(const KeyTable *table, const KeyEntry *entry) {
@@ -18,11 +15,6 @@ static Recency *recency_of(const KeyTable *table, const KeyEntry *entry) {
 static void touch(KeyTable *table, const KeyEntry *entry) {
     recency_remove(&table->recency, recency_of(table, entry));
     recency_append(&table->recency, recency_of(table, entry), table->now_us);
-}
-
-static inline KeyEntry *entry_at(const KeyTable *table, uint32_t number) {
-    char *start = table->pages[number / PAGE_ENTRIES] + number % PAGE_ENTRIES * table->stride_bytes;
-    return (KeyEntry *)(start + table->key_bytes);
 }
 
 Status key_table_init(KeyTable *table, Operator *owner, KeyTableSetup setup, Error *error) {
@@ -50,7 +42,7 @@ void key_table_release(KeyTable *table) {
     for (KeyEntry *entry; table->layout.has_text && (entry = key_table_next(table, &cursor));)
         free_texts(table, entry, table->layout.column_count);
     for (size_t page = 0; page < table->page_count; page++)
-        memory_free(table->memory, table->pages[page], PAGE_ENTRIES * table->stride_bytes);
+        memory_free(table->memory, table->pages[page], KEY_PAGE_ENTRIES * table->stride_bytes);
     memory_free(table->memory, table->pages, table->page_capacity * sizeof(char *));
     hash_index_release(&table->index);
     key_layout_release(&table->layout, table->memory);
@@ -64,7 +56,8 @@ static Status add_page(KeyTable *table, Error *error) {
                                table->page_count + 1, sizeof(char *));
     if (!pages) return fail_memory(error);
     table->pages = pages;
-    pages[table->page_count] = memory_allocate(table->memory, PAGE_ENTRIES * table->stride_bytes);
+    pages[table->page_count] =
+        memory_allocate(table->memory, KEY_PAGE_ENTRIES * table->stride_bytes);
     if (!pages[table->page_count]) return fail_memory(error);
     table->page_count++;
     return STATUS_OK;
@@ -73,17 +66,17 @@ static Status add_page(KeyTable *table, Error *error) {
 static Status take_entry(KeyTable *table, uint32_t *number, Error *error) {
     if (table->first_free) {
         *number = table->first_free - 1;
-        table->first_free = entry_at(table, *number)->hash;
+        table->first_free = key_table_at(table, *number)->hash;
         return STATUS_OK;
     }
-    if (table->used == table->page_count * PAGE_ENTRIES) TRY(add_page(table, error));
+    if (table->used == table->page_count * KEY_PAGE_ENTRIES) TRY(add_page(table, error));
     *number = table->used++;
     return STATUS_OK;
 }
 
 static void give_back(KeyTable *table, KeyEntry *entry, uint32_t owned_columns) {
     free_texts(table, entry, owned_columns);
-    entry->ordinal = free_ordinal;
+    entry->ordinal = UINT64_MAX;
     entry->hash = table->first_free;
     table->first_free = entry->number + 1;
 }
@@ -105,7 +98,7 @@ static NEVER_INLINE Status add_entry(KeyTable *table, const uint64_t *key, uint3
                                      uint64_t ordinal, KeyEntry **out, Error *error) {
     uint32_t number = 0;
     TRY(take_entry(table, &number, error));
-    KeyEntry *entry = entry_at(table, number);
+    KeyEntry *entry = key_table_at(table, number);
     memcpy((char *)entry - table->key_bytes, key, table->key_bytes);
     memset(entry, 0, table->stride_bytes - table->key_bytes);
     *entry = (KeyEntry){ordinal, hash, number};
@@ -146,7 +139,7 @@ static ALWAYS_INLINE KeyEntry *find(const KeyTable *table, const uint64_t *key, 
     const IndexPart *part = hash_index_part(&table->index, hash);
     for (uint32_t at = hash & part->mask; part->slots[at].entry; at = (at + 1) & part->mask) {
         if (part->slots[at].hash != hash) continue;
-        KeyEntry *entry = entry_at(table, part->slots[at].entry - 1);
+        KeyEntry *entry = key_table_at(table, part->slots[at].entry - 1);
         if (LIKELY(matches(table, key_of(table, entry), key, word_count))) return entry;
     }
     return NULL;
@@ -159,7 +152,7 @@ static ALWAYS_INLINE const IndexSlot *home_slot(const KeyTable *table, uint32_t 
 
 /* The entry that a slot names. An empty slot gives the first, so that no branch is needed. */
 static ALWAYS_INLINE KeyEntry *entry_in(const KeyTable *table, IndexSlot slot) {
-    return entry_at(table, slot.entry - (slot.entry != 0));
+    return key_table_at(table, slot.entry - (slot.entry != 0));
 }
 
 typedef struct {
@@ -286,8 +279,8 @@ Status key_table_find_or_add_one(KeyTable *table, const Column *key, uint64_t or
 
 KeyEntry *key_table_next(const KeyTable *table, uint32_t *cursor) {
     while (*cursor < table->used) {
-        KeyEntry *entry = entry_at(table, (*cursor)++);
-        if (entry->ordinal != free_ordinal) return entry;
+        KeyEntry *entry = key_table_at(table, (*cursor)++);
+        if (!key_entry_is_removed(entry)) return entry;
     }
     return NULL;
 }

@@ -84,6 +84,18 @@ int64_t key_table_next_expiry(KeyTable *table);
 
 void key_table_remove(KeyTable *table, KeyEntry *entry);
 
+enum { KEY_PAGE_ENTRIES = 64 };
+
+static inline KeyEntry *key_table_at(const KeyTable *table, uint32_t number) {
+    char *page = table->pages[number / KEY_PAGE_ENTRIES];
+    return (KeyEntry *)(page + number % KEY_PAGE_ENTRIES * table->stride_bytes + table->key_bytes);
+}
+
+/* It may be asked of an entry that has been removed, until the next is added. */
+static inline bool key_entry_is_removed(const KeyEntry *entry) {
+    return entry->ordinal == UINT64_MAX;
+}
+
 /* Walks the entries in no useful order. `*cursor` starts at 0, and the end is NULL. */
 KeyEntry *key_table_next(const KeyTable *table, uint32_t *cursor);
 

@@ -115,3 +115,6 @@ uint64_t operator_random_seed(const Operator *self);
 
 /* The least event-time watermark above `watermark` at which something downstream has work. */
 int64_t operator_downstream_due(const Operator *self, int64_t watermark);
+
+/* The same, among the operators that have already been given all that this one has emitted. */
+int64_t operator_due_before_junctions(const Operator *self, int64_t watermark);

@@ -80,6 +80,17 @@ static uint32_t search_ticks(const Tick *ticks, size_t stride_bytes, uint32_t co
     return low;
 }
 
+Status batch_keep_clock_moves(const Batch *batch, Arena *scratch, Batch *out, Error *error) {
+    Move *moves = arena_allocate(scratch, batch->move_count, sizeof *moves);
+    if (!moves) return fail_memory(error);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < batch->move_count; index++)
+        if (lane_is_clock(batch->moves[index].lane)) moves[count++] = batch->moves[index];
+    out->moves = moves;
+    out->move_count = count;
+    return STATUS_OK;
+}
+
 uint32_t batch_rows_before(const Batch *batch, Tick tick) {
     return search_ticks(batch->ticks, sizeof(Tick), batch->count, tick);
 }

@@ -95,6 +95,10 @@ MUST_USE Status batch_gather(const Batch *batch, const uint32_t *rows, uint32_t 
 MUST_USE Status batch_slice(const Batch *batch, uint32_t first, uint32_t last, Arena *scratch,
                             Batch *out, Error *error);
 
+/* Gives `out` those of the batch's moves that are a clock's. */
+MUST_USE Status batch_keep_clock_moves(const Batch *batch, Arena *scratch, Batch *out,
+                                       Error *error);
+
 /* How many rows, and how many moves, have a tick less than `tick`. */
 uint32_t batch_rows_before(const Batch *batch, Tick tick);
 uint32_t batch_moves_before(const Batch *batch, Tick tick);

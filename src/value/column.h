@@ -78,3 +78,14 @@ void gather_items(const void *items, size_t item_bytes, const uint32_t *rows, si
 
 /* Orders two rows as value_compare() does. */
 int column_compare(const Column *a, size_t row_a, const Column *b, size_t row_b);
+
+/* Whether column_compare() would find two rows of one column equal. */
+static inline bool column_rows_equal(const Column *column, size_t a, size_t b) {
+    if (column_is_null(column, a) || column_is_null(column, b))
+        return column_is_null(column, a) == column_is_null(column, b);
+    const int64_t *integers = column->values;
+    const double *reals = column->values;
+    if (column->physical == PHYSICAL_I64) return integers[a] == integers[b];
+    if (column->physical == PHYSICAL_F64) return double_compare(reals[a], reals[b]) == 0;
+    return column_compare(column, a, column, b) == 0;
+}

@@ -1,0 +1,208 @@
+#include "operator/tick_groups.h"
+
+#include "runtime/fault.h"
+
+static void visit_groups(Script *script, KeyEntry *const *entries) {
+    for (uint32_t row = 0; row < script->rows->count; row++) {
+        Group *group = (Group *)entries[row];
+        if (!group->visit) {
+            script->visits[script->visit_count] = (Visit){
+                .group = group,
+                .state = group_state(script->groups, &group->entry),
+                .result = NO_RESULT,
+                .exists = group->entry.ordinal < script->groups->rows_seen,
+            };
+            group->visit = ++script->visit_count;
+        }
+        script->visit_of[row] = &script->visits[group->visit - 1];
+    }
+}
+
+Status script_begin(Script *script, Groups *groups, const Batch *rows, Buffer *abandoned,
+                    Step *step) {
+    Arena *scratch = step->scratch;
+    size_t count = rows->count;
+    uint32_t *moved_rows = arena_allocate(scratch, 2 * count, sizeof *moved_rows);
+    void **moved_states = arena_allocate(scratch, 2 * count, sizeof *moved_states);
+    *script = (Script){
+        .groups = groups,
+        .rows = rows,
+        .visit_of = arena_allocate(scratch, count, sizeof(Visit *)),
+        .visits = arena_allocate(scratch, count, sizeof(Visit)),
+        .abandoned = abandoned,
+        .steps = arena_allocate(scratch, count + 1, sizeof(FrameStep)),
+        .read_states = arena_allocate(scratch, 2 * count, sizeof(void *)),
+        .out_rows = arena_allocate(scratch, 2 * count, sizeof(uint32_t)),
+        .out_results = arena_allocate(scratch, 2 * count, sizeof(uint32_t)),
+        .out_retractions = arena_allocate(scratch, 2 * count, 1),
+    };
+    if (!moved_rows || !moved_states || !script->visit_of || !script->visits || !script->steps ||
+        !script->read_states || !script->out_rows || !script->out_results ||
+        !script->out_retractions)
+        return fail_memory(step->error);
+    for (size_t sign = 0; sign < 2; sign++) {
+        script->moved_rows[sign] = moved_rows + sign * count;
+        script->moved_states[sign] = moved_states + sign * count;
+    }
+    script->step = script->steps;
+    *script->step = (FrameStep){0};
+
+    KeyEntry **entries;
+    TRY(groups_find(groups, rows, &entries, step));
+    visit_groups(script, entries);
+    return STATUS_OK;
+}
+
+/* The script has yet to run on the old state, so that cannot be cleared now. */
+Status script_forget(Script *script, Visit *visit, Step *step) {
+    void *fresh =
+        arena_zeroed(step->scratch, 1, accumulators_size_bytes(script->groups->accumulators));
+    if (!fresh) return fail_memory(step->error);
+    buffer_append(script->abandoned, &visit->state, sizeof visit->state);
+    TRY(buffer_status(script->abandoned, step->error));
+    visit->group->row_count = 0;
+    visit->state = fresh;
+    visit->result = NO_RESULT;
+    visit->exists = false;
+    return STATUS_OK;
+}
+
+void script_end(Script *script) {
+    Groups *groups = script->groups;
+    void *const *abandoned = (void *const *)script->abandoned->data;
+    for (size_t index = 0; index < script->abandoned->length / sizeof *abandoned; index++)
+        accumulators_clear(groups->accumulators, abandoned[index]);
+    buffer_clear(script->abandoned);
+    for (Visit *visit = script->visits; visit < script->visits + script->visit_count; visit++) {
+        void *own = group_state(groups, &visit->group->entry);
+        if (visit->state != own)
+            memcpy(own, visit->state, accumulators_size_bytes(groups->accumulators));
+        visit->group->visit = 0;
+        if (!visit->exists) groups_remove(groups, &visit->group->entry);
+    }
+    groups->rows_seen += script->rows->count;
+}
+
+/* ---- Running ---- */
+
+/* The rows of one sign, in the columns that the calls read. */
+static Status gather_moved(const Script *script, bool retracts, FrameRows *out, Step *step) {
+    const Batch *rows = script->rows;
+    const AggregatePlan *plan = &script->groups->owner->plan->aggregate;
+    uint32_t count = retracts ? script->step->left : script->step->entered;
+    *out = (FrameRows){count, rows->columns, script->moved_states[retracts]};
+    if (count == 0 || count == rows->count) return STATUS_OK;
+    Column *columns = arena_zeroed(step->scratch, rows->width, sizeof *columns);
+    if (!columns) return fail_memory(step->error);
+    for (const AggregateCall *call = plan->calls; call < plan->calls + plan->call_count; call++) {
+        for (uint32_t input = 0; input < call->input_count; input++) {
+            uint32_t column = call->inputs[input]->column;
+            if (columns[column].values) continue;
+            TRY(column_gather(&rows->columns[column], script->moved_rows[retracts], count,
+                              step->scratch, &columns[column], step->error));
+        }
+    }
+    out->columns = columns;
+    return STATUS_OK;
+}
+
+Status script_run(Script *script, Step *step) {
+    Accumulators *accumulators = script->groups->accumulators;
+    Slide slide = {
+        .steps = script->steps,
+        .step_count = (uint32_t)(script->step - script->steps) + 1,
+        .first_number = script->groups->rows_seen,
+        .read_states = script->read_states,
+    };
+    TRY(gather_moved(script, true, &slide.leaving, step));
+    TRY(gather_moved(script, false, &slide.entering, step));
+    TRY(accumulators_allocate_results(accumulators, script->step->read, step->scratch,
+                                      &script->results, step->error));
+    return accumulators_slide(accumulators, &slide, script->results, step->scratch, step->error);
+}
+
+/* ---- Emitting ---- */
+
+/* Equal keys must print alike, whichever row they are taken from. */
+static void make_canonical(const Column *key, uint32_t count) {
+    double *reals = key->values;
+    for (uint32_t row = 0; key->physical == PHYSICAL_F64 && row < count; row++)
+        reals[row] = double_canonical(reals[row]);
+}
+
+static Status gather_columns(const Script *script, Column *out, Step *step) {
+    const Plan *plan = script->groups->owner->plan;
+    const AggregatePlan *aggregate = &plan->aggregate;
+    bool passes_rows = reports_each_row(aggregate->reporting);
+    uint32_t first_result = plan->schema.count - aggregate->call_count;
+    for (uint32_t index = 0; index < first_result; index++) {
+        uint32_t column = passes_rows ? index : aggregate->keys.columns[index];
+        TRY(column_gather(&script->rows->columns[column], script->out_rows, script->out_count,
+                          step->scratch, &out[index], step->error));
+        if (!passes_rows) make_canonical(&out[index], script->out_count);
+    }
+    for (uint32_t call = 0; call < aggregate->call_count; call++) {
+        Column results = script->results.columns[call];
+        if (!memchr(results.nulls, 1, script->step->read)) results.nulls = NULL;
+        TRY(column_gather(&results, script->out_results, script->out_count, step->scratch,
+                          &out[first_result + call], step->error));
+    }
+    return STATUS_OK;
+}
+
+static Status gather_output(const Script *script, Batch *out, Step *step) {
+    const Plan *plan = script->groups->owner->plan;
+    const Batch *rows = script->rows;
+    Tick *ticks = arena_allocate(step->scratch, script->out_count, sizeof *ticks);
+    *out = (Batch){script->out_count,
+                   plan->schema.count,
+                   arena_zeroed(step->scratch, plan->schema.count, sizeof(Column)),
+                   ticks,
+                   .retractions = plan->is_changelog ? script->out_retractions : NULL,
+                   .ends = rows->ends};
+    if (!ticks || !out->columns) return fail_memory(step->error);
+    TRY(batch_keep_clock_moves(rows, step->scratch, out, step->error));
+    if (out->count == 0) return STATUS_OK;
+    gather_items(rows->ticks, sizeof *ticks, script->out_rows, out->count, ticks);
+    return gather_columns(script, out->columns, step);
+}
+
+/* Emits rows [first, last), and the moves before the row `last`, which it takes from `output`. */
+static Status emit_part(Operator *self, Batch *output, uint32_t first, uint32_t last, Step *step) {
+    Batch part;
+    TRY(batch_slice(output, first, last, step->scratch, &part, step->error));
+    bool is_last = last == output->count;
+    part.moves = output->moves;
+    part.move_count =
+        is_last ? output->move_count : batch_moves_before(output, output->ticks[last]);
+    part.ends = is_last && output->ends;
+    output->moves += part.move_count;
+    output->move_count -= part.move_count;
+    operator_emit(self, &part, step);
+    return STATUS_OK;
+}
+
+static bool has_fault(const Script *script) {
+    uintptr_t any = 0;
+    for (uint32_t result = 0; result < script->step->read; result++)
+        any |= (uintptr_t)script->results.faults[result];
+    return any != 0;
+}
+
+Status script_emit(const Script *script, Step *step) {
+    Operator *self = script->groups->owner;
+    Batch output;
+    TRY(gather_output(script, &output, step));
+    uint32_t first = 0;
+    for (uint32_t row = has_fault(script) ? 0 : output.count; row < output.count; row++) {
+        const Error *fault = script->results.faults[script->out_results[row]];
+        if (!fault) continue;
+        TRY(emit_part(self, &output, first, row, step));
+        first = row + 1;
+        if (script->out_retractions[row] && !reports_each_row(self->plan->aggregate.reporting))
+            continue;
+        *step->error = *fault;
+        TRY(operator_blame(self, (RowView){&output, row, self->plan->schema}, step));
+    }
+    return emit_part(self, &output, first, output.count, step);
+}

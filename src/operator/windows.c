@@ -1,0 +1,177 @@
+#include "operator/windows.h"
+
+#include "operator/row_order.h"
+
+typedef struct {
+    union {
+        ListLinks list;
+        uint32_t heap_place;
+    };
+    uint32_t window; /* its number; absent if the rule has no key */
+} Links;
+
+typedef struct {
+    Window window;
+    Slot *slots;
+    size_t capacity;
+} HeapWindow;
+
+static bool is_keyed(const KeepRule *rule) {
+    return rule->key.count > 0 && rule->kind != KEEP_RECENT && rule->kind != KEEP_UNTIL_PULSE;
+}
+
+static Links *links_of(const Windows *windows, Slot slot) {
+    return (Links *)list_links(windows->pool, windows->offset, slot);
+}
+
+static Window *window_of(const Windows *windows, Slot slot) {
+    if (windows->only) return windows->only;
+    return (Window *)key_table_at(&windows->table, links_of(windows, slot)->window);
+}
+
+size_t windows_link_bytes(const KeepRule *rule) {
+    return is_keyed(rule) ? sizeof(Links) : sizeof(ListLinks);
+}
+
+Status windows_init(Windows *windows, KeepRule rule, RowPool *pool, size_t offset, Error *error) {
+    Operator *owner = pool->owner;
+    bool is_heap = rule.kind == KEEP_BEST || (rule.kind == KEEP_RECENT && rule.has_time_column);
+    *windows = (Windows){rule, pool, offset, is_heap, .emptied = buffer_in(&owner->memory)};
+    if (is_keyed(&rule)) {
+        KeyTableSetup setup = {pool->schema, rule.key,
+                               .entry_bytes = is_heap ? sizeof(HeapWindow) : sizeof(Window)};
+        return key_table_init(&windows->table, owner, setup, error);
+    }
+    windows->only = memory_zeroed(&owner->memory, 1, sizeof(HeapWindow));
+    return windows->only ? STATUS_OK : fail_memory(error);
+}
+
+static void free_heap(Windows *windows, Window *window) {
+    if (!windows->is_heap || !window) return;
+    HeapWindow *heap = (HeapWindow *)window;
+    memory_free(&windows->pool->owner->memory, heap->slots, heap->capacity * sizeof(Slot));
+}
+
+void windows_release(Windows *windows) {
+    if (!windows->pool) return;
+    uint32_t cursor = 0;
+    for (KeyEntry *entry; windows->is_heap && (entry = key_table_next(&windows->table, &cursor));)
+        free_heap(windows, (Window *)entry);
+    free_heap(windows, windows->only);
+    memory_free(&windows->pool->owner->memory, windows->only, sizeof(HeapWindow));
+    key_table_release(&windows->table);
+    buffer_release(&windows->emptied);
+}
+
+Status windows_find(Windows *windows, const Batch *rows, Window ***out, Step *step) {
+    *out = arena_allocate(step->scratch, rows->count, sizeof(Window *));
+    if (!*out) return fail_memory(step->error);
+    for (uint32_t row = 0; windows->only && row < rows->count; row++)
+        (*out)[row] = windows->only;
+    if (windows->only) return STATUS_OK;
+    KeyBatch keys;
+    TRY(key_table_encode(&windows->table, rows, NULL, &keys, step));
+    return key_table_find_or_add(&windows->table, &keys, 0, rows->count, 0, (KeyEntry **)*out,
+                                 step->error);
+}
+
+/* ---- Heaps ---- */
+
+static int compare_by(const RowPool *pool, const SortKey *key, Slot a, Slot b) {
+    Value first = pool_value(pool, a, key->column);
+    Value second = pool_value(pool, b, key->column);
+    return sort_key_compare(key, type_physical(pool->schema.fields[key->column].type), &first,
+                            &second);
+}
+
+static bool goes_before(const Windows *windows, Slot a, Slot b) {
+    const KeepRule *rule = &windows->rule;
+    const RowPool *pool = windows->pool;
+    int order = 0;
+    if (rule->kind == KEEP_RECENT)
+        order = compare_by(pool, &(SortKey){rule->time_column, .descending = true}, a, b);
+    for (uint32_t index = 0; index < rule->order.count && order == 0; index++)
+        order = compare_by(pool, &rule->order.keys[index], a, b);
+    if (order != 0) return order > 0;
+    return (*pool_row_number(pool, a) > *pool_row_number(pool, b)) == rule->evicts_newest;
+}
+
+static void put_at(const Windows *windows, HeapWindow *heap, uint32_t place, Slot slot) {
+    heap->slots[place] = slot;
+    links_of(windows, slot)->heap_place = place;
+}
+
+/* Puts a row into the hole at `place`, or as far up or down from there as it belongs. */
+static void settle(const Windows *windows, HeapWindow *heap, uint32_t place, Slot slot) {
+    uint32_t count = heap->window.rows.count;
+    for (; place > 0 && goes_before(windows, slot, heap->slots[(place - 1) / 2]);
+         place = (place - 1) / 2)
+        put_at(windows, heap, place, heap->slots[(place - 1) / 2]);
+    for (uint32_t child; (child = 2 * place + 1) < count; place = child) {
+        child +=
+            child + 1 < count && goes_before(windows, heap->slots[child + 1], heap->slots[child]);
+        if (!goes_before(windows, heap->slots[child], slot)) break;
+        put_at(windows, heap, place, heap->slots[child]);
+    }
+    put_at(windows, heap, place, slot);
+    heap->window.rows.first = heap->slots[0];
+}
+
+static Status add_to_heap(Windows *windows, HeapWindow *heap, Slot slot, Error *error) {
+    Slot *slots = memory_grow(&windows->pool->owner->memory, heap->slots, &heap->capacity,
+                              (size_t)heap->window.rows.count + 1, sizeof *slots);
+    if (!slots) return fail_memory(error);
+    heap->slots = slots;
+    settle(windows, heap, heap->window.rows.count++, slot);
+    return STATUS_OK;
+}
+
+static void remove_from_heap(Windows *windows, HeapWindow *heap, Slot slot) {
+    Slot last = heap->slots[--heap->window.rows.count];
+    if (last != slot) settle(windows, heap, links_of(windows, slot)->heap_place, last);
+}
+
+/* ---- Either kind ---- */
+
+Status windows_add(Windows *windows, Window *window, Slot slot, Error *error) {
+    if (!windows->only) links_of(windows, slot)->window = window->entry.number;
+    if (windows->is_heap) return add_to_heap(windows, (HeapWindow *)window, slot, error);
+    row_list_append(windows->pool, windows->offset, &window->rows, slot);
+    return STATUS_OK;
+}
+
+void windows_remove(Windows *windows, Slot slot) {
+    Window *window = window_of(windows, slot);
+    if (windows->is_heap)
+        remove_from_heap(windows, (HeapWindow *)window, slot);
+    else
+        row_list_remove(windows->pool, windows->offset, &window->rows, slot);
+    if (window->rows.count == 0 && !windows->only)
+        buffer_append(&windows->emptied, &window, sizeof(Window *));
+}
+
+static void free_empty(Windows *windows, Window *const *candidates, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        Window *window = candidates[index];
+        if (window->rows.count > 0 || key_entry_is_removed(&window->entry)) continue;
+        free_heap(windows, window);
+        key_table_remove(&windows->table, &window->entry);
+    }
+}
+
+Status windows_sweep(Windows *windows, Window *const *found, uint32_t count, Error *error) {
+    if (windows->only) return STATUS_OK;
+    TRY(buffer_status(&windows->emptied, error));
+    free_empty(windows, found, count);
+    free_empty(windows, (Window *const *)windows->emptied.data,
+               windows->emptied.length / sizeof(Window *));
+    buffer_clear(&windows->emptied);
+    return STATUS_OK;
+}
+
+KeyGroup windows_key_group(const Windows *windows, Slot slot) {
+    if (windows->only) return 0;
+    const KeyTable *table = &windows->table;
+    return key_group(&table->layout, key_of(table, &window_of(windows, slot)->entry),
+                     table->keys.count);
+}

@@ -1,0 +1,46 @@
+/* The windows of one rule of a retain: one for each key that has rows, or just one. Most keep their
+ * rows in a list, in order of arrival. Those that drop the worst row keep a binary heap. */
+#pragma once
+
+#include "operator/row_pool.h"
+#include "plan/retain.h"
+#include "runtime/key_table.h"
+
+typedef struct {
+    KeyEntry entry;
+    RowList rows; /* of a heap, `first` is the row that would go first */
+} Window;
+
+typedef struct {
+    KeepRule rule;
+    RowPool *pool;
+    size_t offset; /* of its links among a row's own bytes */
+    bool is_heap;
+    KeyTable table;
+    Window *only;   /* if it has no key */
+    Buffer emptied; /* windows that may be freed once no batch in hand points to them */
+} Windows;
+
+/* How many of a row's own bytes the rule needs. */
+size_t windows_link_bytes(const KeepRule *rule);
+
+MUST_USE Status windows_init(Windows *windows, KeepRule rule, RowPool *pool, size_t offset,
+                             Error *error);
+void windows_release(Windows *windows);
+
+/* Finds or adds the window of each row, into scratch. */
+MUST_USE Status windows_find(Windows *windows, const Batch *rows, Window ***out, Step *step);
+
+MUST_USE Status windows_add(Windows *windows, Window *window, Slot slot, Error *error);
+void windows_remove(Windows *windows, Slot slot);
+
+/* The row after `slot` in a list. */
+static inline Slot windows_next(const Windows *windows, Slot slot) {
+    return list_links(windows->pool, windows->offset, slot)->next;
+}
+
+/* Frees the windows that are empty: those that rows have left, and any of the `count` found. */
+MUST_USE Status windows_sweep(Windows *windows, Window *const *found, uint32_t count, Error *error);
+
+/* The key group of the window that holds a row. */
+KeyGroup windows_key_group(const Windows *windows, Slot slot);
