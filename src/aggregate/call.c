@@ -77,7 +77,6 @@ static void print_call(const AggregateFunction *function, const AggregateRequest
     }
     print_order(request, out);
     buffer_append_char(out, ')');
-    if (request->ignores_retractions) buffer_append_string(out, " EVER");
     if (!request->filter) return;
     buffer_append_string(out, " FILTER (WHERE ");
     expr_print(request->filter, out);
@@ -88,6 +87,7 @@ static Status make_label(ExprBuilder *builder, const AggregateRequest *request,
                          AggregateCall *call) {
     Buffer text = buffer_in(builder->arena->memory);
     print_call(call->aggregate->function, request, &text);
+    if (request->ignores_retractions) buffer_append_string(&text, " EVER");
     call->label = text.failed ? NULL : arena_string(builder->arena, buffer_bytes(&text));
     buffer_release(&text);
     return call->label ? STATUS_OK : fail_memory(builder->error);

@@ -4,6 +4,7 @@
 #include "plan/analytics.h"
 #include "plan/builder.h"
 #include "plan/joining.h"
+#include "plan/retain.h"
 
 /* Whether `value` needs nothing that a projection computes. */
 static bool names_only_passed_columns(const Expr *value, const ProjectPlan *project) {
@@ -18,6 +19,7 @@ static bool can_go_beneath(const Plan *plan, const Expr *part) {
     switch (plan->kind) {
     case PLAN_PROJECT: return names_only_passed_columns(part, &plan->project);
     case PLAN_UNION: return true;
+    case PLAN_RETAIN: return retains_by_clock_alone(plan);
     case PLAN_UNNEST: return names_only(part, 0, plan_input(plan)->schema.count);
     case PLAN_WINDOW: /* a row that is dropped still extends its session */
         return plan->window.shape.kind != WINDOW_SESSION &&

@@ -148,6 +148,12 @@ Status plan_retain(Planner *planner, const Plan *input, const Plan *pulses, Reta
 
 /* ---- What follows for the nodes above ---- */
 
+bool retains_by_clock_alone(const Plan *plan) {
+    const RetainPlan *retain = plan->retain;
+    return plan->input_count == 1 && retain->rule_count == 1 &&
+           retain->rules[0].kind == KEEP_RECENT;
+}
+
 static bool gives_retained(const Plan *plan) {
     if (plan->kind != PLAN_RETAIN) return plan->is_changelog && is_retained(plan);
     const RetainPlan *retain = plan->retain;

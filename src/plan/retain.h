@@ -77,6 +77,9 @@ typedef struct RetainPlan {
 MUST_USE Status plan_retain(Planner *planner, const Plan *input, const Plan *pulses,
                             RetainPlan retain, const Plan **out);
 
+/* Whether a row's stay in the window has nothing to do with the other rows. */
+bool retains_by_clock_alone(const Plan *plan);
+
 /* Whether all the rows of its inputs come from windows that bound them. */
 bool is_retained(const Plan *plan);
 

@@ -16,7 +16,8 @@ typedef struct WithChain {
 typedef struct {
     Planner *planner;
     const WithChain *withs;
-    uint32_t depth; /* of queries, counting those of views */
+    uint32_t depth;   /* of queries, counting those of views */
+    bool needs_clock; /* a query around it has an output rate, which its sources' time must drive */
 } Lowering;
 
 /* A function that gives a Scope names each column of its plan, unless it says otherwise. */
@@ -59,6 +60,25 @@ MUST_USE Status lower_from(Lowering lowering, const SqlFrom *from, Scope *out);
 
 /* Gives the scope's columns these names, if there are any. */
 MUST_USE Status rename_columns(Planner *planner, Scope *scope, NameList names);
+
+/* lower_sliding.c */
+
+/* Makes the scope's rows those of the window. */
+MUST_USE Status lower_sliding(Planner *planner, const SqlSliding *sliding, Scope *scope);
+
+/* Puts the rows in order of their event time, which then drives the clock, if they have one. */
+MUST_USE Status follow_event_time(Planner *planner, const Plan **plan);
+
+/* Readies the plan for a node with timers, and reads a length of time on its clock. */
+MUST_USE Status bind_clock_length(Planner *planner, const Tree *tree, const char *what,
+                                  const Plan **plan, int64_t *out);
+
+/* Finds or computes the column of each expression. */
+MUST_USE Status bind_columns(Planner *planner, TreeList trees, const char *clause, Scope *scope,
+                             ColumnList *out);
+
+/* lower_emit.c: what the query's EMIT clause adds. */
+MUST_USE Status lower_emit(Planner *planner, const SqlQuery *query, Scope *scope);
 
 /* lower_join.c */
 MUST_USE Status lower_join(Lowering lowering, const SqlFrom *from, Scope *out);

@@ -117,6 +117,7 @@ static Status lower_item(Lowering lowering, const SqlFrom *from, Scope *out) {
     if (++lowering.depth > MAX_DEPTH)
         return fail(planner->error, STATUS_LIMIT,
                     "views and queries are nested too deeply (limit %d)", MAX_DEPTH);
+    lowering.needs_clock &= from->kind != SQL_FROM_FUNCTION;
     switch (from->kind) {
     case SQL_FROM_NAME: return lower_name(lowering, &from->name, out);
     case SQL_FROM_FILE: return lower_path(planner, from->name.text, out);
@@ -130,5 +131,9 @@ Status lower_from(Lowering lowering, const SqlFrom *from, Scope *out) {
     Error *error = lowering.planner->error;
     TRY(error_locate(error, from->span, lower_item(lowering, from, out)));
     if (from->alias.text) qualify(out, from->alias.text);
-    return rename_columns(lowering.planner, out, from->column_aliases);
+    TRY(rename_columns(lowering.planner, out, from->column_aliases));
+    if (from->sliding) return lower_sliding(lowering.planner, from->sliding, out);
+    bool is_source = from->kind == SQL_FROM_NAME || from->kind == SQL_FROM_FILE;
+    return lowering.needs_clock && is_source ? follow_event_time(lowering.planner, &out->plan)
+                                             : STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "language/sql/select.h"
 #include "plan/event_time.h"
+#include "plan/revision.h"
 
 /* What a call such as TUMBLE(...) or HOP_END(...) stands for. */
 typedef struct {
@@ -31,8 +32,12 @@ static bool is_aggregate(const Tree *tree) {
     return tree->kind == TREE_CALL && !tree->call.over && aggregate_exists(tree->call.name);
 }
 
+static bool is_change(const Tree *tree) {
+    return tree->kind == TREE_CALL && !tree->call.over && name_equal(tree->call.name, "CHANGE");
+}
+
 bool is_group_value(const Tree *tree) {
-    return is_aggregate(tree) || window_name_of(tree).is_column;
+    return is_aggregate(tree) || is_change(tree) || window_name_of(tree).is_column;
 }
 
 static Status read_window_call(Select *select, const Tree *tree, WindowCall *out) {
@@ -82,14 +87,28 @@ static Status bind_window_column(Select *select, const Tree *tree, const Expr **
                 window_kind_name(name.kind));
 }
 
-Status select_bind_group_value(Select *select, const Tree *tree, const Expr **out) {
-    if (!is_aggregate(tree)) return bind_window_column(select, tree, out);
+static uint32_t call_of(const Select *select, const Tree *aggregate) {
     const CallSite *site = select->sites;
-    while (site->tree != tree)
+    while (site->tree != aggregate)
         site++;
-    const AggregateCall *call = &select->calls[site->call];
-    return expr_column(&select->planner->exprs, select->key_count + site->call, call->label,
-                       call->type, out);
+    return site->call;
+}
+
+/* The place of an aggregate in `changed`, or that list's count. */
+static uint32_t find_changed(const Select *select, const Tree *aggregate) {
+    uint32_t index = 0;
+    while (index < select->changed.count &&
+           select->changed.columns[index] != call_of(select, aggregate))
+        index++;
+    return index;
+}
+
+Status select_bind_group_value(Select *select, const Tree *tree, const Expr **out) {
+    if (!is_aggregate(tree) && !is_change(tree)) return bind_window_column(select, tree, out);
+    uint32_t result = is_change(tree)
+                          ? select->call_count + find_changed(select, tree->call.arguments.items[0])
+                          : call_of(select, tree);
+    return plan_column(select->planner, select->groups.plan, select->key_count + result, out);
 }
 
 Status select_match_key(Select *select, const Expr *value, const Expr **out) {
@@ -124,6 +143,21 @@ static Status add_call(Select *select, const Tree *tree) {
     return STATUS_OK;
 }
 
+static Status add_change(Select *select, const Tree *tree) {
+    const TreeCall *call = &tree->call;
+    if (call->arguments.count != 1 || !is_aggregate(call->arguments.items[0]) || call->distinct ||
+        call->filter || call->order.count > 0) {
+        Status status = fail_at(select->planner->error, tree->span, STATUS_GROUPING,
+                                "CHANGE takes one aggregate, as in CHANGE(SUM(x))");
+        error_hint(select->planner->error, "For the change from one event to the next, use LAG.");
+        return status;
+    }
+    const Tree *aggregate = call->arguments.items[0];
+    TRY(add_call(select, aggregate));
+    if (find_changed(select, aggregate) < select->changed.count) return STATUS_OK;
+    return column_list_add(select->planner, &select->changed, call_of(select, aggregate));
+}
+
 static Status gather_calls(Select *select, const Tree *tree);
 
 static Status gather_in_lists(Select *select, TreeList values, SortList order) {
@@ -139,6 +173,7 @@ static Status gather_calls(Select *select, const Tree *tree) {
     if (!tree) return STATUS_OK;
     select->is_grouped |= is_group_value(tree);
     if (is_aggregate(tree)) return add_call(select, tree);
+    if (is_change(tree)) return add_change(select, tree);
     if (tree->kind != TREE_CALL) return gather_calls(select, tree->operand);
     const Over *over = tree->call.over ? select_find_over(select, tree->call.over) : NULL;
     if (over) TRY(gather_in_lists(select, over->partition, over->order));
@@ -202,16 +237,59 @@ static Status bind_keys(Select *select) {
     return error_locate(planner->error, select->window->span, apply_window(select));
 }
 
+static Status plan_groups(Select *select) {
+    Planner *planner = select->planner;
+    const Plan **out = &select->groups.plan;
+    if (!select->query->select.keeps_groups)
+        return plan_aggregate(planner, select->input.plan, select->plain_keys, select->key_count,
+                              select->calls, select->call_count, out);
+    if (!select->input.plan->is_changelog) {
+        Status status =
+            fail(planner->error, STATUS_INVALID, "WITH EMPTY GROUPS needs rows that can leave");
+        error_hint(planner->error, "Give the source a window, such as [RANGE 1 MINUTE].");
+        return status;
+    }
+    AggregateReport report = {select->plain_keys,    select->key_count, select->calls,
+                              select->call_count,    REPORT_CHANGES,    {.keeps_groups = true},
+                              select->key_count == 0};
+    return plan_report(planner, select->input.plan, &report, out);
+}
+
+static Status plan_changes(Select *select) {
+    Planner *planner = select->planner;
+    const Plan **groups = &select->groups.plan;
+    if (!(*groups)->is_changelog) {
+        Status status =
+            fail(planner->error, STATUS_INVALID, "CHANGE needs groups whose results change");
+        error_hint(planner->error,
+                   "Add EMIT CHANGES. To compare a window with the one before, use LAG.");
+        return status;
+    }
+    Difference *differences =
+        arena_zeroed(planner->arena, select->changed.count, sizeof *differences);
+    if (!differences) return fail_memory(planner->error);
+    for (uint32_t index = 0; index < select->changed.count; index++) {
+        uint32_t call = select->changed.columns[index];
+        differences[index].column = select->key_count + call;
+        differences[index].label =
+            arena_format(planner->arena, "CHANGE(%s)", select->calls[call].label);
+        if (!differences[index].label) return fail_memory(planner->error);
+    }
+    RevisionPlan revision = {.differences = differences, .difference_count = select->changed.count};
+    TRY(first_columns(planner, select->key_count, &revision.key));
+    return plan_revision(planner, *groups, revision, groups);
+}
+
 Status select_group(Select *select) {
     const SqlQuery *query = select->query;
-    select->is_grouped = query->select.group_by.count > 0 || query->select.having;
+    select->is_grouped =
+        query->select.group_by.count > 0 || query->select.having || query->select.keeps_groups;
     for (uint32_t index = 0; index < select->output_count; index++)
         TRY(gather_calls(select, select->outputs[index].tree));
     TRY(gather_calls(select, query->select.having));
     TRY(gather_in_lists(select, (TreeList){0}, query->order));
     if (!select->is_grouped) return STATUS_OK;
     TRY(bind_keys(select));
-    return plan_aggregate(select->planner, select->input.plan, select->plain_keys,
-                          select->key_count, select->calls, select->call_count,
-                          &select->groups.plan);
+    TRY(plan_groups(select));
+    return select->changed.count > 0 ? plan_changes(select) : STATUS_OK;
 }

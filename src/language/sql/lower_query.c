@@ -173,16 +173,16 @@ Status lower_query(Lowering lowering, const SqlQuery *query, Scope *out) {
     Finality outer = planner->finality;
     if (query->emit != SQL_EMIT_UNSTATED)
         planner->finality = query->emit == SQL_EMIT_FINAL ? FINAL_ALWAYS : FINAL_NEVER;
+    bool states_changes = planner->finality == FINAL_NEVER;
+    lowering.needs_clock |= query->emit_every.length != NULL;
     lowering.depth++;
     TRY(add_withs(&lowering, query));
     TRY(error_locate(planner->error, query->span, lower_body(lowering, query, out)));
-    bool wants_changes =
-        planner->finality == FINAL_NEVER && (outer != FINAL_NEVER || lowering.depth == 1);
+    bool wants_changes = states_changes && (outer != FINAL_NEVER || lowering.depth == 1);
     if (wants_changes && out->plan->is_finite)
         TRY(plan_follow_tables(planner, out->plan, &out->plan));
     planner->finality = outer;
-    if (query->emit != SQL_EMIT_INSERTS && query->emit != SQL_EMIT_DELETES) return STATUS_OK;
-    return plan_emit(planner, out->plan, query->emit == SQL_EMIT_DELETES, &out->plan);
+    return lower_emit(planner, query, out);
 }
 
 Status lower_output(Planner *planner, const SqlQuery *query, const Plan **out) {

@@ -14,6 +14,12 @@ MUST_USE Status sql_read_query(Parser *parser, const SqlQuery **out);
 /* What follows FROM. */
 MUST_USE Status sql_read_from(Parser *parser, const SqlFrom **out);
 
+/* [...], if there is one. */
+MUST_USE Status sql_read_sliding(Parser *parser, const SqlSliding **out);
+
+/* The keyword that is the current token, and after it n ROWS or a length of time. */
+MUST_USE Status sql_read_extent(Parser *parser, SqlExtent *out);
+
 /* {INSERT | SINK} INTO ... */
 MUST_USE Status sql_read_insert(Parser *parser, SqlInsert *out);
 

@@ -142,7 +142,6 @@ static bool at_column_aliases(const Parser *parser) {
 
 /* Taken for aliases, the joins among these would quietly become plain ones. */
 static const Refusal AFTER_SOURCE[] = {
-    {"[", "a sliding window in [...]", "Use HOP, or an aggregate with OVER."},
     {"NATURAL", "NATURAL JOIN", "Name the columns with USING (...)."},
     {"SEMI JOIN", "SEMI JOIN", "Use WHERE EXISTS (...)."},
     {"ANTI JOIN", "ANTI JOIN", "Use WHERE NOT EXISTS (...)."},
@@ -166,10 +165,12 @@ static Status read_item(Parser *parser, SqlFrom **out) {
         TRY(parser_expect(parser, "SYSTEM_TIME AS OF"));
         TRY(parse_expression(parser, &item->as_of));
     }
+    TRY(sql_read_sliding(parser, &item->sliding));
     TRY(parser_refuse(parser, AFTER_SOURCE));
     TRY(parse_alias(parser, &item->alias));
     if (item->alias.text && at_column_aliases(parser))
         TRY(parse_column_names(parser, &item->column_aliases));
+    TRY(sql_read_sliding(parser, &item->sliding));
     return parser_refuse(parser, AFTER_SOURCE);
 }
 

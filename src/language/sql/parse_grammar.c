@@ -1,4 +1,5 @@
 /* The words and operators of native SQL. */
+#include "aggregate/call.h"
 #include "language/sql/parse.h"
 #include "syntax/call.h"
 #include "syntax/forms.h"
@@ -15,16 +16,17 @@ static const char *const RESERVED[] = {
 
 /* Those worth completing. */
 static const char *const UNRESERVED[] = {
-    "ADVANCE", "ALTER", "ANALYZE", "ASC", "BIGINT", "BOOLEAN", "CHANGES", "CLOCK", "CLOSE",
+    "ADVANCE", "ALTER", "ANALYZE", "ASC", "BATCH", "BIGINT", "BOOLEAN", "CHANGES", "CLOCK", "CLOSE",
     "CREATE", "CUMULATE", "CURRENT", "DATE", "DAY", "DECIMAL", "DELETE", "DELETES", "DESC",
-    "DESCRIPTOR", "DOUBLE", "DROP", "ESCAPE", "EXPLAIN", "EXTERNAL", "FILTER", "FINAL", "FIRST",
-    "HOP", "HOUR", "IMPOSE_ORDER", "INSERT", "INSERTS", "INT", "INTO", "JOB", "JOBS", "JSON", "KEY",
-    "LAST", "MAPPING", "MAPPINGS", "MATERIALIZED", "MILLISECOND", "MINUTE", "MONTH", "NAME",
-    "NULLS", "OPTIONS", "PARTITION", "PRECEDING", "PRIMARY", "RANGE", "REAL", "REPLACE", "RESTART",
-    "RESUME", "RETURNING", "ROW", "ROWS", "SECOND", "SESSION", "SET", "SHOW", "SINK", "SMALLINT",
-    "STREAM", "STREAMS", "SUSPEND", "SYSTEM_TIME", "TABLES", "TIME", "TIMESTAMP", "TINYINT",
-    "TRY_CAST", "TUMBLE", "TYPE", "UNBOUNDED", "UNNEST", "UPDATE", "VARCHAR", "VIEW", "VIEWS",
-    "WATERMARK", "WEEK", "YEAR",
+    "DESCRIPTOR", "DOUBLE", "DROP", "EMPTY", "ESCAPE", "EVER", "EVERY", "EXPLAIN", "EXTERNAL",
+    "FILTER", "FINAL", "FIRST", "GROUPS", "HIGHEST", "HOP", "HOUR", "IMPOSE_ORDER", "INSERT",
+    "INSERTS", "INT", "INTO", "JOB", "JOBS", "JSON", "KEY", "LAST", "LOWEST", "MAPPING", "MAPPINGS",
+    "MATERIALIZED", "MILLISECOND", "MINUTE", "MONTH", "NAME", "NULLS", "OPTIONS", "PARTITION",
+    "PRECEDING", "PRIMARY", "RANGE", "REAL", "REPLACE", "RESTART", "RESUME", "RETURNING", "ROW",
+    "ROWS", "SECOND", "SESSION", "SET", "SHOW", "SINK", "SMALLINT", "SNAPSHOT", "STREAM", "STREAMS",
+    "SUSPEND", "SYSTEM_TIME", "TABLES", "TIME", "TIMESTAMP", "TINYINT", "TRY_CAST", "TUMBLE",
+    "TYPE", "UNBOUNDED", "UNIQUE", "UNNEST", "UPDATE", "VARCHAR", "VIEW", "VIEWS", "WATERMARK",
+    "WEEK", "YEAR",
 };
 /* clang-format on */
 
@@ -37,6 +39,7 @@ enum {
     LEVEL_SUM,
     LEVEL_PRODUCT,
     LEVEL_SIGN,
+    LEVEL_EVER,
 };
 
 static const PrefixOperator PREFIXES[] = {
@@ -45,6 +48,18 @@ static const PrefixOperator PREFIXES[] = {
     {"-", "-", LEVEL_SIGN},
     {0},
 };
+
+static Status parse_ever(Parser *parser, const InfixOperator *infix, const Tree *left,
+                         const Tree **out) {
+    (void)infix;
+    if (left->kind != TREE_CALL || left->call.over || !aggregate_exists(left->call.name))
+        return fail_at(parser->error, token_span(parser->previous), STATUS_SYNTAX,
+                       "EVER must follow an aggregate that has no OVER");
+    Tree call = *left;
+    call.call.ignores_retractions = true;
+    *out = arena_copy(parser->arena, &call, 1, sizeof call);
+    return *out ? STATUS_OK : fail_memory(parser->error);
+}
 
 static const InfixOperator INFIXES[] = {
     {"OR", "or", parse_chain, LEVEL_OR, false},
@@ -66,6 +81,7 @@ static const InfixOperator INFIXES[] = {
     {"*", "*", parse_binary, LEVEL_PRODUCT, false},
     {"/", "/", parse_binary, LEVEL_PRODUCT, false},
     {"%", "%", parse_binary, LEVEL_PRODUCT, false},
+    {"EVER", NULL, parse_ever, LEVEL_EVER, false},
     {0},
 };
 

@@ -122,6 +122,8 @@ static Status read_select(Parser *parser, SqlSelect *select) {
     if (parser_accept(parser, "FROM")) TRY(sql_read_from(parser, &select->from));
     if (parser_accept(parser, "WHERE")) TRY(parse_expression(parser, &select->where));
     if (parser_accept(parser, "GROUP")) TRY(read_group_by(parser, &select->group_by));
+    select->keeps_groups = parser_accept(parser, "WITH EMPTY");
+    if (select->keeps_groups) TRY(parser_expect(parser, "GROUPS"));
     if (parser_accept(parser, "HAVING")) TRY(parse_expression(parser, &select->having));
     if (parser_accept(parser, "WINDOW")) TRY(read_windows(parser, select));
     return STATUS_OK;
@@ -256,24 +258,31 @@ static Status read_offset(Parser *parser, SqlQuery *query) {
     return read_limit(parser, query);
 }
 
+static Status read_rate(Parser *parser, SqlQuery *query) {
+    bool picks_rows = query->emit == SQL_EMIT_FIRST || query->emit == SQL_EMIT_LAST;
+    if (picks_rows && parser_accept(parser, "BY")) TRY(parse_expressions(parser, &query->emit_by));
+    if (!parser_offers(parser, "EVERY")) return parser_unexpected(parser, "EVERY");
+    return sql_read_extent(parser, &query->emit_every);
+}
+
 static Status read_emit(Parser *parser, SqlQuery *query) {
-    static const Refusal refusals[] = {{"EMIT SNAPSHOT", "EMIT SNAPSHOT", NULL}, {0}};
     static const char *const modes[] = {
-        [SQL_EMIT_CHANGES] = "CHANGES",
-        [SQL_EMIT_INSERTS] = "INSERTS",
-        [SQL_EMIT_DELETES] = "DELETES",
-        [SQL_EMIT_FINAL] = "FINAL",
+        [SQL_EMIT_CHANGES] = "CHANGES",   [SQL_EMIT_INSERTS] = "INSERTS",
+        [SQL_EMIT_DELETES] = "DELETES",   [SQL_EMIT_FINAL] = "FINAL",
+        [SQL_EMIT_SNAPSHOT] = "SNAPSHOT", [SQL_EMIT_ALL] = "ALL",
+        [SQL_EMIT_FIRST] = "FIRST",       [SQL_EMIT_LAST] = "LAST",
     };
     size_t start = parser->token.offset;
-    TRY(parser_refuse(parser, refusals));
     if (!parser_accept(parser, "EMIT")) return STATUS_OK;
-    for (SqlEmit mode = SQL_EMIT_CHANGES; mode <= SQL_EMIT_FINAL; mode++) {
+    for (SqlEmit mode = SQL_EMIT_CHANGES; mode < LENGTH(modes); mode++) {
         if (!parser_accept(parser, modes[mode])) continue;
         query->emit = mode;
+        if (mode >= SQL_EMIT_SNAPSHOT) TRY(read_rate(parser, query));
         query->emit_span = parser_span_from(parser, start);
         return STATUS_OK;
     }
-    return parser_unexpected(parser, "CHANGES, INSERTS, DELETES or FINAL");
+    return parser_unexpected(parser,
+                             "CHANGES, INSERTS, DELETES, FINAL, SNAPSHOT, ALL, FIRST or LAST");
 }
 
 Status sql_read_query(Parser *parser, const SqlQuery **out) {

@@ -37,6 +37,7 @@ typedef struct {
     uint32_t call_count;
     CallSite *sites;
     uint32_t site_count;
+    ColumnList changed; /* the calls that CHANGE() is taken of, whose columns follow the calls' */
 } Select;
 
 /* What the last clauses are computed over. */
@@ -74,7 +75,8 @@ MUST_USE Status select_star_column(Select *select, const Output *output, const E
 /* Finds out whether the query is grouped, and if so, plans its aggregate. */
 MUST_USE Status select_group(Select *select);
 
-/* Whether a node has a value only for a whole group: an aggregate call, or TUMBLE_END and its like.
+/* Whether a node has a value only for a whole group: an aggregate, CHANGE(), or TUMBLE_END and its
+ * like.
  */
 bool is_group_value(const Tree *tree);
 MUST_USE Status select_bind_group_value(Select *select, const Tree *tree, const Expr **out);

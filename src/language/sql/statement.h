@@ -35,6 +35,27 @@ typedef enum {
     SQL_JOIN_FULL,
 } SqlJoinKind;
 
+/* A count of rows, or a length of time: an interval, or a number for an integer time. */
+typedef struct {
+    int64_t rows; /* 0 unless it is a count */
+    const Tree *length;
+} SqlExtent;
+
+/* A sliding or batch window, in square brackets. */
+typedef struct {
+    Span span;
+    TreeList partition;
+    const Tree *range;
+    const Tree *on; /* the column that measures RANGE or BATCH */
+    int64_t rows;
+    int64_t first;
+    TreeList unique;
+    int64_t best; /* HIGHEST or LOWEST */
+    bool is_highest;
+    TreeList by;
+    SqlExtent batch;
+} SqlSliding;
+
 typedef enum {
     SQL_FROM_NAME,
     SQL_FROM_FILE,     /* FROM 'path' */
@@ -48,6 +69,7 @@ struct SqlFrom {
     Span span;
     Name alias;
     NameList column_aliases;
+    const SqlSliding *sliding;
 
     Name name;         /* of the source (dots kept, as in sys.rejected), file or function */
     const Tree *as_of; /* FOR SYSTEM_TIME AS OF */
@@ -81,6 +103,7 @@ typedef struct {
     const SqlFrom *from;
     const Tree *where;
     TreeList group_by;
+    bool keeps_groups; /* WITH EMPTY GROUPS */
     const Tree *having;
     SqlWindow *windows;
     uint32_t window_count;
@@ -110,6 +133,10 @@ typedef enum {
     SQL_EMIT_INSERTS,
     SQL_EMIT_DELETES,
     SQL_EMIT_FINAL,
+    SQL_EMIT_SNAPSHOT, /* these have EVERY */
+    SQL_EMIT_ALL,
+    SQL_EMIT_FIRST,
+    SQL_EMIT_LAST,
 } SqlEmit;
 
 typedef enum {
@@ -136,6 +163,8 @@ struct SqlQuery {
     int64_t offset;
     SqlEmit emit;
     Span emit_span;
+    TreeList emit_by;
+    SqlExtent emit_every;
 };
 
 /* ---- Statements ---- */
