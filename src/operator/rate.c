@@ -123,15 +123,28 @@ static Status end_period_if_full(Rate *self, Partition *partition, Step *step) {
 }
 
 static Status finish_tick(Rate *self, Step *step) {
+    PeriodKind period = self->plan->period;
     while (self->first_in_tick) {
         Partition *partition = self->first_in_tick;
         self->first_in_tick = partition->next_in_tick;
-        partition->counts[0] += partition->has_pulse && self->plan->period == PERIOD_OF_TICKS;
+        partition->counts[0] += partition->has_pulse && period == PERIOD_OF_TICKS;
         partition->is_muted |= partition->has_passed;
         partition->is_in_tick = partition->has_pulse = partition->has_passed = false;
-        if (self->plan->period != PERIOD_OF_TIME) TRY(end_period_if_full(self, partition, step));
+        bool is_counted = period == PERIOD_OF_TICKS || period == PERIOD_OF_EITHER_SIGN;
+        if (is_counted) TRY(end_period_if_full(self, partition, step));
         TRY(review(self, partition, step->error));
     }
+    return STATUS_OK;
+}
+
+static Status finish_input(Rate *self, Step *step) {
+    TRY(finish_tick(self, step));
+    if (self->plan->period != PERIOD_OF_INPUT) return STATUS_OK;
+    SortEntry *entries;
+    TRY(key_table_in_order(&self->partitions, &entries, step));
+    Tick tick = tick_after(&self->outlet.ticks, operator_latest_tick(&self->base, step), step);
+    for (uint32_t index = 0; index < self->partitions.count; index++)
+        TRY(end_period(self, entries[index].pointer, tick, step));
     return STATUS_OK;
 }
 
@@ -194,7 +207,7 @@ static Status take_pulse(Rate *self, Partition *partition, bool retracts, Step *
         break;
     case PERIOD_OF_ROWS: partition->counts[0]++; return end_period_if_full(self, partition, step);
     case PERIOD_OF_EITHER_SIGN: partition->counts[retracts]++; break;
-    case PERIOD_OF_TICKS: break;
+    default: break;
     }
     return STATUS_OK;
 }
@@ -312,7 +325,7 @@ static Status rate_push(Operator *base, uint32_t input, const Batch *rows, Step 
     TRY(push_by_moves(self, &self->timers[input], rows, step));
     self->has_ended[input] |= rows->ends;
     bool ends = self->has_ended[ROWS] && self->has_ended[PULSES];
-    if (ends) TRY(finish_tick(self, step));
+    if (ends) TRY(finish_input(self, step));
     if (self->first_in_tick) operator_await_end_of_step(base);
     outlet_send(&self->outlet, ends, step);
     return STATUS_OK;

@@ -49,10 +49,11 @@ static void describe_period(const Plan *plan, Buffer *out) {
         [START_AT_PASSED_ROW] = " from each row that passes",
     };
     const RatePlan *rate = plan->rate;
+    buffer_append_string(out, rate->period == PERIOD_OF_INPUT ? " at the end" : " every ");
     if (rate->period == PERIOD_OF_TIME) {
         describe_clock_duration(plan, rate->length, out);
         buffer_append_string(out, starts[rate->start]);
-    } else {
+    } else if (rate->period != PERIOD_OF_INPUT) {
         buffer_format(out, "%" PRIu64 " %s", rate->count, counted[rate->period]);
     }
     if (plan->input_count > 1) buffer_append_string(out, " of the second input");
@@ -71,7 +72,6 @@ static void describe_rate(const Plan *plan, Buffer *out) {
     const RatePlan *rate = plan->rate;
     buffer_format(out, "emit %s", kinds[rate->kind]);
     describe_columns(plan, " by", rate->groups, out);
-    buffer_append_string(out, " every ");
     describe_period(plan, out);
     describe_columns(plan, " for each", rate->partition, out);
     if (rate->repeats) buffer_append_string(out, ", changed or not");

@@ -12,7 +12,7 @@
  * Periods are started and counted by pulses, which are the rows of a second input, or else the
  * node's own. So rows that must count but not show are filtered out of the first input only, above
  * a plan_share(). What a period gives leaves in the tick that ends it, in order of arrival. The end
- * of the input ends no period. */
+ * of the input ends no period but PERIOD_OF_INPUT. */
 #pragma once
 
 #include "plan/planner.h"
@@ -34,6 +34,7 @@ typedef enum {
     PERIOD_OF_TICKS, /* ticks that have a pulse; it ends with the last of them */
     /* It ends with the tick in which either the insertions or the retractions reach `count`. */
     PERIOD_OF_EITHER_SIGN,
+    PERIOD_OF_INPUT, /* there is only one, which ends with the input */
 } PeriodKind;
 
 /* Periods of time follow one another from this instant on. */
