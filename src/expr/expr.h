@@ -9,10 +9,12 @@
  *   and, or                        two or more
  *   not, is_null, is_true, is_false, is_distinct_from
  *   between, between_symmetric     (x, low, high)
+ *   in_range                       (x, end, end, whether the lesser end counts, and the greater)
  *   in                             (x, candidate, ...)
  *   like                           (text, pattern [, escape])
  *   case                           (condition, result, ..., otherwise)
- *   case_of                        (x, candidate, result, ..., otherwise)
+ *   case_of, case_of_alike         (x, candidate, result, ..., otherwise); NULLs are alike
+ *   row_ordinal                    (), which is greater for each row that its operator is given
  *   substring, position            (text, start [, length]), (needle, text [, start])
  *   btrim, ltrim, rtrim            (text [, characters]), for each form of TRIM
  *   extract, floor_to, ceil_to     ('unit', time)

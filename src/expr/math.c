@@ -1,4 +1,4 @@
-/* The functions on doubles, and RAND. */
+/* The functions on doubles, and those that depend on the row alone. */
 #include "expr/call.h"
 #include "expr/invocation.h"
 
@@ -62,6 +62,15 @@ static Status bind_random(Call *call) {
     return call_keep(call, &number, sizeof number);
 }
 
+static Status evaluate_ordinal(const Expr *call, const Selection *rows, Column *out) {
+    (void)call;
+    TRY(column_allocate(PHYSICAL_I64, rows->count, rows->scratch, out, rows->error));
+    for (uint32_t at = 0; at < rows->count; at++)
+        ((uint64_t *)out->values)[at] =
+            rows->evaluation->first_row_number + selection_row(rows, at);
+    return STATUS_OK;
+}
+
 /* clang-format off */
 const Function math_functions[] = {
     {"square", {ARG_DOUBLE}, TYPE_DOUBLE, .real = square, .row = apply_real},
@@ -86,6 +95,8 @@ const Function math_functions[] = {
     {"pi", {ARG_NONE}, TYPE_DOUBLE, .row = pi},
     {"rand", {ARG_INTEGER}, TYPE_DOUBLE, .optional = 1, .is_volatile = true,
      .bind = bind_random, .evaluate = evaluate_random},
+    {"row_ordinal", {ARG_NONE}, TYPE_BIGINT, .is_volatile = true, .is_syntax = true,
+     .evaluate = evaluate_ordinal},
     {0},
 };
 /* clang-format on */

@@ -53,7 +53,7 @@ static void print_case(const Expr *call, Buffer *out) {
     const uint32_t otherwise = call->argument_count - 1;
     uint32_t index = 0;
     buffer_append_string(out, "CASE");
-    if (expr_is_call_of(call, "case_of")) print_after(" ", call->arguments[index++], out);
+    if (!expr_is_call_of(call, "case")) print_after(" ", call->arguments[index++], out);
     for (; index < otherwise; index += 2) {
         print_after(" WHEN ", call->arguments[index], out);
         print_after(" THEN ", call->arguments[index + 1], out);
@@ -147,6 +147,7 @@ static const Form forms[] = {
     {"current_time", 0, LEVEL_ATOM, .pattern = "CURRENT_TIME"},
     {"case", 0, LEVEL_ATOM, .print = print_case},
     {"case_of", 0, LEVEL_ATOM, .print = print_case},
+    {"case_of_alike", 0, LEVEL_ATOM, .print = print_case},
     {"json_value", 0, LEVEL_ATOM, .print = print_json_lookup},
     {"json_query", 0, LEVEL_ATOM, .print = print_json_lookup},
     {"json_object", 0, LEVEL_ATOM, .print = print_json_constructor},

@@ -111,6 +111,26 @@ static Status prepare_between_symmetric(Call *call) {
     return shorthand_finish(&range, call);
 }
 
+/* A bound on the shared value: the `end` of the two shared ends, which argument `flag` includes. */
+static Status build_bound(const Call *call, const Shorthand *range, const char *end, uint32_t flag,
+                          const char *const comparisons[2], const Expr **out) {
+    const Value *includes = call_constant(call, flag);
+    if (!includes) return call_mismatch(call);
+    const Expr *operands[] = {range->shared[0], NULL};
+    TRY(expr_call(call->builder, end, &range->shared[1], 2, &operands[1]));
+    return expr_call(call->builder, comparisons[includes->boolean], operands, 2, out);
+}
+
+static Status prepare_in_range(Call *call) {
+    Shorthand range;
+    const Expr *bounds[2];
+    TRY(shorthand_init(&range, call, 3));
+    TRY(build_bound(call, &range, "least", 3, (const char *[]){">", ">="}, &bounds[0]));
+    TRY(build_bound(call, &range, "greatest", 4, (const char *[]){"<", "<="}, &bounds[1]));
+    TRY(expr_call(call->builder, "and", bounds, 2, &range.body));
+    return shorthand_finish(&range, call);
+}
+
 static Status prepare_nullif(Call *call) {
     Shorthand choice;
     TRY(shorthand_init(&choice, call, 1));
@@ -133,7 +153,10 @@ static Status prepare_case_of(Call *call) {
     if (!parts) return fail_memory(call->error);
     for (uint32_t index = 0; index + 1 < count; index += 2) {
         const Expr *operands[] = {choice.shared[0], parts[index]};
-        TRY(expr_call(call->builder, "=", operands, 2, &parts[index]));
+        bool matches_nulls = call->function->variant;
+        TRY(expr_call(call->builder, matches_nulls ? "is_distinct_from" : "=", operands, 2,
+                      &parts[index]));
+        if (matches_nulls) TRY(expr_call(call->builder, "not", &parts[index], 1, &parts[index]));
     }
     TRY(expr_call(call->builder, "case", parts, count, &choice.body));
     return shorthand_finish(&choice, call);
@@ -145,9 +168,14 @@ const Function shorthand_functions[] = {
      .prepare = prepare_between, .evaluate = shorthand_evaluate, .filter = shorthand_filter},
     {"between_symmetric", {ARG_ANY, ARG_ANY, ARG_ANY}, .is_syntax = true,
      .prepare = prepare_between_symmetric, .evaluate = shorthand_evaluate},
+    {"in_range", {ARG_ANY, ARG_ANY, ARG_ANY, ARG_BOOLEAN, ARG_BOOLEAN}, .is_syntax = true,
+     .prepare = prepare_in_range, .evaluate = shorthand_evaluate},
     {"nullif", {ARG_ANY, ARG_ANY}, .prepare = prepare_nullif, .evaluate = shorthand_evaluate},
     {"case_of", {ARG_ANY, ARG_ANY, ARG_ANY, ARG_ANY}, .is_variadic = true, .is_syntax = true,
      .bind = bind_case_of, .prepare = prepare_case_of, .evaluate = shorthand_evaluate},
+    {"case_of_alike", {ARG_ANY, ARG_ANY, ARG_ANY, ARG_ANY}, .is_variadic = true, .is_syntax = true,
+     .variant = true, .bind = bind_case_of, .prepare = prepare_case_of,
+     .evaluate = shorthand_evaluate},
     {0},
 };
 /* clang-format on */
