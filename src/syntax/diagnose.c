@@ -57,7 +57,8 @@ static bool report_refusal(Parser *parser, Token token, const Refusal *refusals)
 static void report_unclosed(Parser *parser) {
     char first = parser->token.text.data[0];
     const char *what = "quoted name";
-    if (first == '\'') what = "string";
+    if (first == '\'' || (first == '"' && parser->grammar->lexicon.has_double_quoted_text))
+        what = "string";
     if (first == '/') what = "comment";
     error_set(parser->error, STATUS_SYNTAX, (Span){parser->token.offset, 1}, 0,
               "syntax error: %s is never closed", what);

@@ -117,7 +117,8 @@ Status parse_name(Parser *parser, const char *what, Name *out) {
     if (parser_is_name(parser, token)) return parser_take_text(parser, out);
     Status status = parser_unexpected(parser, what);
     if (status == STATUS_SYNTAX && token.kind == TOKEN_WORD)
-        error_hint(parser->error, "To use this reserved word as a name, put it in double quotes.");
+        error_hint(parser->error, "To use this reserved word as a name, put it in %s.",
+                   parser->grammar->lexicon.has_double_quoted_text ? "backticks" : "double quotes");
     return status;
 }
 
