@@ -22,7 +22,7 @@ struct MethodSlide {
 };
 
 /* Deals with a result that has failed. One that is at fault is noted, and the slide goes on. */
-MUST_USE Status slide_note_failure(const MethodSlide *slide, uint32_t result, Error *error);
+MUST_USE Status slide_note_failure(MethodSlide slide, uint32_t result, Error *error);
 
 /* For a method that has no `slide`. */
 MUST_USE Status slide_by_calls(const Method *method, const MethodContext *context,
@@ -33,7 +33,7 @@ static ALWAYS_INLINE Status slide_read(const MethodContext *context, const Metho
     const char *state = (const char *)slide->reading.blocks[result] + slide->reading.offset;
     Value value;
     if (UNLIKELY(value_of(context, state, slide->reading.scratch, &value, error) != STATUS_OK))
-        return slide_note_failure(slide, result, error);
+        return slide_note_failure(*slide, result, error);
     if (LIKELY(physical_size(slide->results.physical) == sizeof(int64_t) && !value.is_null))
         memcpy((int64_t *)slide->results.values + result, &value, sizeof(int64_t));
     else
@@ -41,17 +41,18 @@ static ALWAYS_INLINE Status slide_read(const MethodContext *context, const Metho
     return STATUS_OK;
 }
 
-static ALWAYS_INLINE Status slide_inline(const MethodContext *context, const MethodSlide *slide,
+static ALWAYS_INLINE Status slide_inline(const MethodContext *context, const MethodSlide *shared,
                                          MethodChange *change, MethodValue *value_of,
                                          Error *error) {
+    const MethodSlide slide = *shared; /* which no store to a state can change */
     FrameStep at = {0};
-    for (uint32_t index = 0; index < slide->step_count; index++) {
-        const FrameStep end = slide->steps[index];
-        if (!method_change_some(context, slide->leaving, at.left, end.left, -1, change) ||
-            !method_change_some(context, slide->entering, at.entered, end.entered, 1, change))
+    for (uint32_t index = 0; index < slide.step_count; index++) {
+        const FrameStep end = slide.steps[index];
+        if (!method_change_some(context, slide.leaving, at.left, end.left, -1, change) ||
+            !method_change_some(context, slide.entering, at.entered, end.entered, 1, change))
             return fail_memory(error);
         for (; at.read < end.read; at.read++)
-            TRY(slide_read(context, slide, at.read, value_of, error));
+            TRY(slide_read(context, &slide, at.read, value_of, error));
         at = end;
     }
     return STATUS_OK;

@@ -4,7 +4,7 @@
  * result has to fit. Doubles are added in arrival order, or exactly if rows may be taken back. */
 #include <assert.h>
 
-#include "aggregate/exact_sum.h"
+#include "aggregate/compact_sum.h"
 #include "aggregate/slide.h"
 
 enum { LEAST_MEAN_SCALE = 12 };
@@ -164,7 +164,7 @@ typedef struct {
     int64_t count;
 } RealSum;
 
-static Value real_result(const MethodContext *context, double total, int64_t count) {
+static ALWAYS_INLINE Value real_result(const MethodContext *context, double total, int64_t count) {
     if (count <= 0) return value_null();
     return value_real(is_mean(context) ? total / (double)count : total);
 }
@@ -218,7 +218,7 @@ static const Method REAL_SUM = {
 /* ---- Doubles that may be taken back ---- */
 
 typedef struct {
-    ExactSum total;
+    CompactSum total;
     int64_t count;
 } ExactTotal;
 
@@ -227,7 +227,10 @@ static ALWAYS_INLINE bool exact_change(const MethodContext *context, void *state
     ExactTotal *sum = state;
     sum->count += sign;
     double value = ((const double *)columns[0].values)[row];
-    return exact_sum_add(&sum->total, value, sign, context->memory);
+    if (!compact_sum_add(&sum->total, value, sign, context->memory)) return false;
+    if (UNLIKELY(sum->total.spilled && sum->count == 0))
+        compact_sum_clear(&sum->total, context->memory);
+    return true;
 }
 
 static Status exact_add(const MethodContext *context, const MethodRows *rows, Error *error) {
@@ -243,16 +246,16 @@ static Status exact_merge(const MethodContext *context, void *target, const void
     ExactTotal *sum = target;
     const ExactTotal *other = source;
     sum->count += other->count;
-    if (!exact_sum_merge(&sum->total, &other->total, context->memory)) return fail_memory(error);
+    if (!compact_sum_merge(&sum->total, &other->total, context->memory)) return fail_memory(error);
     return STATUS_OK;
 }
 
-static Status exact_value(const MethodContext *context, const void *state, Arena *scratch,
-                          Value *out, Error *error) {
+static ALWAYS_INLINE Status exact_value(const MethodContext *context, const void *state,
+                                        Arena *scratch, Value *out, Error *error) {
     (void)scratch;
     (void)error;
     const ExactTotal *sum = state;
-    *out = real_result(context, exact_sum_value(&sum->total), sum->count);
+    *out = real_result(context, compact_sum_value(&sum->total), sum->count);
     return STATUS_OK;
 }
 
@@ -264,18 +267,18 @@ static void exact_save(const MethodContext *context, const void *state, Buffer *
     (void)context;
     const ExactTotal *sum = state;
     write_i64(out, sum->count);
-    exact_sum_save(&sum->total, out);
+    compact_sum_save(&sum->total, out);
 }
 
 static Status exact_restore(const MethodContext *context, void *state, Reader *in, Error *error) {
     ExactTotal *sum = state;
     sum->count = read_i64(in);
-    return exact_sum_restore(&sum->total, in, context->memory) ? STATUS_OK : fail_memory(error);
+    return compact_sum_restore(&sum->total, in, context->memory) ? STATUS_OK : fail_memory(error);
 }
 
 static void exact_release(const MethodContext *context, void *state) {
     ExactTotal *sum = state;
-    exact_sum_release(&sum->total, context->memory);
+    compact_sum_clear(&sum->total, context->memory);
 }
 
 static const Method EXACT_SUM = {

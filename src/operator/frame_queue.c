@@ -2,59 +2,19 @@
 
 #include "value/row.h"
 
-enum { CHUNK_ROWS = 4096 };
 enum { TIME_COLUMN, STATE_COLUMN, FIRST_INPUT_COLUMN };
 
 _Static_assert(sizeof(void *) == sizeof(int64_t), "a column of words holds the states' addresses");
 
-struct FrameChunk {
-    FrameChunk *newer;
-    RowBuffer rows;
-};
-
 static Memory *memory_of(const FrameQueue *queue) { return &queue->partitions->owner->memory; }
 
-static void *const *states_in(const FrameChunk *chunk) {
+static void *const *states_in(const RowChunk *chunk) {
     return chunk->rows.columns[STATE_COLUMN].values;
 }
 
-static void free_chunks(FrameQueue *queue, FrameChunk *chunk) {
-    while (chunk) {
-        FrameChunk *newer = chunk->newer;
-        row_buffer_release(&chunk->rows);
-        memory_free(memory_of(queue), chunk, sizeof *chunk);
-        chunk = newer;
-    }
-}
-
 void frame_queue_release(FrameQueue *queue) {
-    free_chunks(queue, queue->oldest);
-    free_chunks(queue, queue->spare);
+    row_queue_release(&queue->rows);
     buffer_release(&queue->saved_rows);
-}
-
-static Status add_chunk(FrameQueue *queue, Error *error) {
-    FrameChunk *chunk = queue->spare;
-    queue->spare = NULL;
-    if (!chunk) {
-        chunk = memory_allocate(memory_of(queue), sizeof *chunk);
-        if (!chunk) return fail_memory(error);
-        *chunk = (FrameChunk){.rows = row_buffer_in(memory_of(queue))};
-    }
-    *(queue->newest ? &queue->newest->newer : &queue->oldest) = chunk;
-    queue->newest = chunk;
-    return STATUS_OK;
-}
-
-static void retire_oldest(FrameQueue *queue) {
-    FrameChunk *chunk = queue->oldest;
-    queue->oldest = chunk->newer;
-    if (!queue->oldest) queue->newest = NULL;
-    queue->gone = 0;
-    chunk->newer = NULL;
-    row_buffer_clear(&chunk->rows);
-    free_chunks(queue, queue->spare);
-    queue->spare = chunk;
 }
 
 Status frame_queue_push(FrameQueue *queue, FrameRows rows, Column times, Step *step) {
@@ -68,52 +28,38 @@ Status frame_queue_push(FrameQueue *queue, FrameRows rows, Column times, Step *s
         columns[FIRST_INPUT_COLUMN + index] = rows.columns[inputs.columns[index]];
     for (uint32_t row = 0; row < rows.count; row++)
         partition_of_state(rows.states[row])->row_count++;
-
-    for (uint32_t left = rows.count; left > 0;) {
-        if (!queue->newest || queue->newest->rows.count == CHUNK_ROWS)
-            TRY(add_chunk(queue, step->error));
-        RowBuffer *chunk = &queue->newest->rows;
-        uint32_t count = min_u32(left, CHUNK_ROWS - chunk->count);
-        TRY(row_buffer_append(chunk, columns, width, NULL, count, step->error));
-        for (uint32_t index = 0; index < width; index++)
-            columns[index] = column_from(columns[index], count);
-        left -= count;
-    }
-    queue->count += rows.count;
-    return STATUS_OK;
+    return row_queue_push(&queue->rows, columns, width, NULL, rows.count, step->scratch,
+                          step->error);
 }
 
 Status frame_queue_front(const FrameQueue *queue, FrameFront *out, Step *step) {
     *out = (FrameFront){0};
-    if (!queue->oldest) return STATUS_OK;
-    const RowBuffer *chunk = &queue->oldest->rows;
+    const RowQueue *rows = &queue->rows;
+    if (rows->count == 0) return STATUS_OK;
     ColumnList inputs = queue->partitions->inputs;
     Column *columns = arena_zeroed(step->scratch, queue->partitions->schema.count, sizeof *columns);
     if (!columns) return fail_memory(step->error);
     for (uint32_t index = 0; index < inputs.count; index++)
-        columns[inputs.columns[index]] =
-            column_from(chunk->columns[FIRST_INPUT_COLUMN + index], queue->gone);
-    uint32_t count = chunk->count - queue->gone;
-    out->rows = (FrameRows){count, columns, states_in(queue->oldest) + queue->gone};
-    out->times = column_from(chunk->columns[TIME_COLUMN], queue->gone);
+        columns[inputs.columns[index]] = row_queue_front(rows, FIRST_INPUT_COLUMN + index);
+    out->rows = (FrameRows){row_queue_front_count(rows), columns,
+                            row_queue_front(rows, STATE_COLUMN).values};
+    out->times = row_queue_front(rows, TIME_COLUMN);
     return STATUS_OK;
 }
 
 void frame_queue_pop(FrameQueue *queue, uint32_t count) {
     if (count == 0) return;
-    void *const *states = states_in(queue->oldest) + queue->gone;
+    void *const *states = row_queue_front(&queue->rows, STATE_COLUMN).values;
     for (uint32_t row = 0; row < count; row++) {
         Partition *partition = partition_of_state(states[row]);
         if (--partition->row_count == 0) partitions_remove(queue->partitions, partition);
     }
-    queue->count -= count;
-    queue->gone += count;
-    if (queue->gone == queue->oldest->rows.count) retire_oldest(queue);
+    row_queue_pop(&queue->rows, count);
 }
 
 /* ---- Saved state ---- */
 
-static Status save_row(const FrameQueue *queue, const FrameChunk *chunk, uint32_t row, Buffer *out,
+static Status save_row(const FrameQueue *queue, const RowChunk *chunk, uint32_t row, Buffer *out,
                        Step *step) {
     const KeyTable *table = &queue->partitions->table;
     const Column *columns = chunk->rows.columns;
@@ -133,18 +79,18 @@ typedef struct {
     Bytes row;
 } SavedRow;
 
-static int64_t place_of(const FrameQueue *queue, const FrameChunk *chunk, uint32_t row) {
+static int64_t place_of(const FrameQueue *queue, const RowChunk *chunk, uint32_t row) {
     SortOrder order = queue->partitions->plan->order;
     Value time = column_get(&chunk->rows.columns[TIME_COLUMN], row);
     if (time.is_null) return order.keys[0].nulls_first ? INT64_MIN : INT64_MAX;
     return order.keys[0].descending ? ~time.integer : time.integer;
 }
 
-static Status save_chunk(const FrameQueue *queue, const FrameChunk *chunk, uint64_t *number,
+static Status save_chunk(const FrameQueue *queue, const RowChunk *chunk, uint64_t *number,
                          Buffer *record, SavedState *out, Step *step) {
     const KeyTable *table = &queue->partitions->table;
     ArenaMark mark = arena_mark(step->scratch);
-    for (uint32_t row = chunk == queue->oldest ? queue->gone : 0; row < chunk->rows.count; row++) {
+    for (uint32_t row = row_queue_first_in(&queue->rows, chunk); row < chunk->rows.count; row++) {
         buffer_clear(record);
         TRY(save_row(queue, chunk, row, record, step));
         TRY(buffer_status(record, step->error));
@@ -163,7 +109,7 @@ Status frame_queue_save(const FrameQueue *queue, SavedState *out, Step *step) {
     Buffer record = buffer_in(memory_of(queue));
     uint64_t number = 0;
     Status status = STATUS_OK;
-    for (const FrameChunk *chunk = queue->oldest; chunk && status == STATUS_OK;
+    for (const RowChunk *chunk = queue->rows.oldest; chunk && status == STATUS_OK;
          chunk = chunk->newer)
         status = save_chunk(queue, chunk, &number, &record, out, step);
     buffer_release(&record);
@@ -194,7 +140,7 @@ static Status restore_row(FrameQueue *queue, Reader *in, Step *step) {
 
     void *state = partition_state((Partition *)entry);
     Batch row = {1, schema.count, .columns = columns};
-    uint64_t number = queue->count; /* less than that of any row to come */
+    uint64_t number = queue->rows.count; /* less than that of any row to come */
     TRY(accumulators_apply(partitions->accumulators, &row, &state, number, step->scratch,
                            step->error));
     return frame_queue_push(queue, (FrameRows){1, columns, &state}, time, step);

@@ -2,22 +2,15 @@
  * leave from the front as time passes, whether or not their partition is heard from again.
  *
  *   oldest -> | time | state | the aggregates' inputs | -> ... -> newest
- *
- * They lie in chunks, so memory follows the number of rows and nothing is ever moved. */
+ */
 #pragma once
 
 #include "operator/over_partitions.h"
-#include "value/row_buffer.h"
-
-typedef struct FrameChunk FrameChunk;
+#include "value/row_queue.h"
 
 typedef struct {
     Partitions *partitions;
-    FrameChunk *oldest;
-    FrameChunk *newest;
-    FrameChunk *spare;
-    uint32_t gone; /* rows at the start of the oldest chunk */
-    uint64_t count;
+    RowQueue rows;
     Buffer saved_rows; /* during a restore: where each is, until all key groups have been read */
 } FrameQueue;
 

@@ -10,6 +10,16 @@ static const OperatorClass *aggregate_class_for(const AggregatePlan *aggregate) 
     return is_session ? &session_aggregate_class : &window_aggregate_class;
 }
 
+static const OperatorClass *retain_class_for(const Plan *plan) {
+    const RetainPlan *retain = plan->retain;
+    if (retain->batch.kind) return &retain_batch_class;
+    bool is_queue = plan->input_count == 1 && !plan_input(plan)->is_changelog;
+    for (const KeepRule *rule = retain->rules; rule < retain->rules + retain->rule_count; rule++)
+        is_queue &= rule->kind == KEEP_RECENT ? !rule->has_time_column
+                                              : rule->kind == KEEP_LAST && rule->key.count == 0;
+    return is_queue ? &retain_queue_class : &retain_class;
+}
+
 static const OperatorClass *const join_classes[] = {
     [JOIN_PROBE] = &probe_join_class,         [JOIN_INTERVAL] = &interval_join_class,
     [JOIN_WINDOW] = &window_join_class,       [JOIN_TEMPORAL] = &temporal_join_class,
@@ -37,7 +47,7 @@ const OperatorClass *operator_class_for(const Plan *plan) {
     case PLAN_EMIT: return &emit_class;
     case PLAN_SHARE: return &share_class;
     case PLAN_STAMP: return &stamp_class;
-    case PLAN_RETAIN: return plan->retain->batch.kind ? &retain_batch_class : &retain_class;
+    case PLAN_RETAIN: return retain_class_for(plan);
     case PLAN_RATE: return &rate_class;
     case PLAN_WITHIN_TICK: return &within_tick_class;
     case PLAN_LOOK_BACK: return &look_back_class;

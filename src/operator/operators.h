@@ -31,6 +31,7 @@ extern const OperatorClass share_class;
 extern const OperatorClass stamp_class;
 extern const OperatorClass retain_class;
 extern const OperatorClass retain_batch_class;
+extern const OperatorClass retain_queue_class;
 extern const OperatorClass rate_class;
 extern const OperatorClass within_tick_class;
 extern const OperatorClass look_back_class;

@@ -118,7 +118,7 @@ static Status over_end_restore(Operator *base, Step *step) {
 /* The rows in bounded RANGE frames, or else the partitions, and any rows that wait. */
 static uint64_t over_count_held(const Operator *base) {
     const OverOperator *self = (const OverOperator *)base;
-    return max_size(self->range.queue.count, self->partitions.table.count) +
+    return max_size(self->range.queue.rows.count, self->partitions.table.count) +
            self->range.waiting.count;
 }
 

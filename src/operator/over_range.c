@@ -20,7 +20,8 @@ typedef struct {
 OverRange over_range_of(Partitions *partitions) {
     Operator *owner = partitions->owner;
     OverRange range = {
-        .queue = {partitions, .saved_rows = buffer_in(&owner->memory)},
+        .queue = {partitions, row_queue_in(&owner->memory),
+                  .saved_rows = buffer_in(&owner->memory)},
         .waiting = row_buffer_in(&owner->memory),
         .spare = row_buffer_in(&owner->memory),
     };
@@ -110,7 +111,7 @@ static Status forget_released(OverRange *range, uint32_t released, Step *step) {
 
 /* No row to come is earlier than those that wait, or if none does, than the watermark. */
 static Status expire(OverRange *range, const Batch *rows, Step *step) {
-    if (range->queue.count == 0 || rows->ends) return STATUS_OK;
+    if (range->queue.rows.count == 0 || rows->ends) return STATUS_OK;
     if (range->waiting.count > 0)
         return range_frames_expire(&range->queue, time_at(range, 0), step);
     const Move *move = last_move_in(rows, range->lane);

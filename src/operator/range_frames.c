@@ -31,7 +31,7 @@ static uint32_t first_within_reach(const FrameQueue *queue, const FrameFront *fr
 }
 
 Status range_frames_expire(FrameQueue *queue, Value time, Step *step) {
-    while (queue->count > 0) {
+    while (queue->rows.count > 0) {
         FrameFront front;
         TRY(frame_queue_front(queue, &front, step));
         FrameStep only = {.left = first_within_reach(queue, &front, 0, time)};

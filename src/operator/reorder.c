@@ -1,14 +1,15 @@
 /* Releases rows in order of time, then arrival, when the watermark reaches their time. A row that
  * is older than the watermark is late.
  *
- * Rows are appended to one buffer. Those that arrive in order queue there, and only the others go
- * through a heap. The buffer is rebuilt when most of it has been released.
+ * A row whose time is the greatest so far joins a queue. Only the others, the stragglers, go
+ * through a heap. Of equal times, those in the queue came first.
  *
  * If it drives the event clock, that moves to each row's time before the row, and then on to the
  * watermark. The end of the input moves it no further than the last row. */
 #include "base/heap.h"
 #include "operator/horizon.h"
 #include "operator/operators.h"
+#include "operator/queue_outlet.h"
 #include "runtime/outlet.h"
 #include "value/row.h"
 
@@ -17,187 +18,147 @@ enum { LEAST_ROWS_TO_COMPACT = 4096 };
 typedef struct {
     Operator base;
     Horizon horizon;
-    RowBuffer rows;
-    Buffer queue; /* indexes of rows, whose times never decrease */
-    size_t queue_head;
-    Heap stragglers; /* by time, with the index as their order */
+    RowQueue queue;
+    int64_t greatest;
+    RowBuffer straggling_rows; /* it is rebuilt when most of it has been released */
+    Heap stragglers;           /* by time, with the index as their order */
     int64_t clock;
-    Outlet outlet;
+    TickCounter ticks;
+    Buffer moves;
+    QueueOutlet outlet;
 } Reorder;
 
-static const int64_t *times_of(const Reorder *self) {
-    return self->rows.columns[self->base.plan->reorder.column].values;
-}
+/* The batch in hand. All its rows have been stored, but only the first `taken` have arrived. */
+typedef struct {
+    const Batch *rows;
+    const int64_t *times;
+    uint32_t taken;
+    const uint32_t *strays;  /* the rows that did not join the queue, and then UINT32_MAX */
+    uint32_t next_straggler; /* the index of the first of those */
+    uint64_t waiting;        /* rows in the queue that have arrived and have not been released */
+    int64_t watermark;
+} Input;
 
-static const uint32_t *queue_of(const Reorder *self) { return (uint32_t *)self->queue.data; }
-static size_t queue_end(const Reorder *self) { return self->queue.length / sizeof(uint32_t); }
-
-static size_t held_count(const Reorder *self) {
-    return queue_end(self) - self->queue_head + self->stragglers.count;
-}
+static const ReorderPlan *plan_of(const Reorder *self) { return &self->base.plan->reorder; }
 
 static Status reorder_init(Operator *base, Error *error) {
     (void)error;
     Reorder *self = (Reorder *)base;
-    self->horizon = horizon_of(plan_input(base->plan), base->plan->reorder.column);
-    self->rows = row_buffer_in(&base->memory);
-    self->queue = buffer_in(&base->memory);
+    self->horizon = horizon_of(plan_input(base->plan), plan_of(self)->column);
+    self->queue = row_queue_in(&base->memory);
+    self->greatest = INT64_MIN;
+    self->straggling_rows = row_buffer_in(&base->memory);
     self->stragglers = heap_in(&base->memory);
     self->clock = INT64_MIN;
-    self->outlet = outlet_of(base);
+    self->moves = buffer_in(&base->memory);
+    self->outlet = (QueueOutlet){base, &self->queue, .moves = &self->moves};
     return STATUS_OK;
 }
 
 static void reorder_release(Operator *base) {
     Reorder *self = (Reorder *)base;
-    row_buffer_release(&self->rows);
-    buffer_release(&self->queue);
+    row_queue_release(&self->queue);
+    row_buffer_release(&self->straggling_rows);
     heap_release(&self->stragglers);
-    outlet_release(&self->outlet);
+    buffer_release(&self->moves);
 }
 
-static Status hold(Reorder *self, uint32_t index, Error *error) {
-    const int64_t *times = times_of(self);
-    bool is_empty = self->queue_head == queue_end(self);
-    if (is_empty || times[index] >= times[queue_of(self)[queue_end(self) - 1]]) {
-        buffer_append(&self->queue, &index, sizeof index);
-        return buffer_status(&self->queue, error);
-    }
-    TRY(heap_reserve(&self->stragglers, self->stragglers.count + 1, error));
-    heap_push(&self->stragglers, (HeapEntry){.key = times[index], .order = index});
-    return STATUS_OK;
-}
+/* ---- The event clock ---- */
 
-static int64_t earliest_time(const Reorder *self) {
-    bool is_empty = self->queue_head == queue_end(self);
-    int64_t queued = is_empty ? INT64_MAX : times_of(self)[queue_of(self)[self->queue_head]];
-    return min_i64(queued, heap_least_key(&self->stragglers));
-}
-
-/* Some row is held. */
-static uint32_t take_earliest(Reorder *self) {
-    if (self->queue_head == queue_end(self)) return (uint32_t)heap_pop(&self->stragglers).order;
-    uint32_t queued = queue_of(self)[self->queue_head];
-    if (self->stragglers.count > 0) {
-        const HeapEntry *least = &self->stragglers.entries[0];
-        int64_t time = times_of(self)[queued];
-        if (least->key < time || (least->key == time && least->order < queued))
-            return (uint32_t)heap_pop(&self->stragglers).order;
-    }
-    self->queue_head++;
-    return queued;
-}
-
-/* Takes every held row, in order, into scratch. */
-static Status take_all(Reorder *self, uint32_t **rows, uint32_t *count, Step *step) {
-    *count = (uint32_t)held_count(self);
-    *rows = arena_allocate(step->scratch, *count, sizeof **rows);
-    if (!*rows) return fail_memory(step->error);
-    for (uint32_t index = 0; index < *count; index++)
-        (*rows)[index] = take_earliest(self);
-    return STATUS_OK;
-}
-
-/* Leaves only the held rows in the buffer, in order. */
-static Status compact(Reorder *self, Step *step) {
-    uint32_t *rows;
-    uint32_t count;
-    TRY(take_all(self, &rows, &count, step));
-    TRY(row_buffer_keep(&self->rows, rows, count, step->error));
-    buffer_clear(&self->queue);
-    self->queue_head = 0;
-    for (uint32_t index = 0; index < count; index++)
-        TRY(hold(self, index, step->error));
-    return STATUS_OK;
-}
-
-/* The batch in hand, and the rows that have been released but not yet copied out. */
-typedef struct {
-    const Batch *rows;
-    uint32_t first_index; /* of its rows in the buffer */
-    uint32_t taken;
-    int64_t watermark;
-    uint32_t *released;
-    Tick *ticks;
-    uint32_t released_count;
-} Input;
-
-static Status send_released(Reorder *self, Input *input, Step *step) {
-    uint32_t count = input->released_count;
-    input->released_count = 0;
-    if (count == 0) return STATUS_OK;
-    ArenaMark mark = arena_mark(step->scratch);
-    Column *columns = arena_allocate(step->scratch, self->rows.width, sizeof *columns);
-    if (!columns) return fail_memory(step->error);
-    for (uint32_t index = 0; index < self->rows.width; index++)
-        TRY(column_gather(&self->rows.columns[index], input->released, count, step->scratch,
-                          &columns[index], step->error));
-    Batch rows = {count, self->rows.width, columns, .ticks = input->ticks};
-    TRY(outlet_add(&self->outlet, &rows, step));
-    arena_rewind(step->scratch, mark);
-    return STATUS_OK;
-}
-
-static Status add_clock_move(Reorder *self, Lane lane, Tick cause, bool leads_row, Step *step) {
-    return outlet_add_move(&self->outlet, (Move){self->clock, cause, lane, .leads_row = leads_row},
-                           step);
+static void add_move(Reorder *self, Move move, const Step *step) {
+    move.tick = tick_with(&self->ticks, move.tick, step);
+    buffer_append(&self->moves, &move, sizeof move);
 }
 
 /* Gives each instant up to `reading` at which something downstream is due a tick of its own. So the
  * timers on all paths from here fire in the same ticks, and need make no new ones. */
-static Status stop_at_timers(Reorder *self, Input *input, int64_t reading, Tick cause, Step *step) {
-    TRY(add_clock_move(self, LANE_EVENT_CLOCK, cause, false,
-                       step)); /* it completes the last tick */
+static Status stop_at_timers(Reorder *self, int64_t reading, Tick cause, Step *step) {
+    Move move = {self->clock, cause, .lane = LANE_EVENT_CLOCK};
     for (;;) {
-        TRY(send_released(self, input, step));
-        outlet_send(&self->outlet, false, step);
-        int64_t due = operator_due_before_junctions(&self->base, self->clock);
-        if (due > reading || due == INT64_MAX) return STATUS_OK;
-        self->clock = due;
-        TRY(add_clock_move(self, LANE_INSTANT, cause, false, step));
-        TRY(add_clock_move(self, LANE_EVENT_CLOCK, tick_after(&self->outlet.ticks, cause, step),
-                           false, step));
+        add_move(self, move, step); /* which completes the last tick */
+        TRY(queue_outlet_send(&self->outlet, false, step));
+        move.watermark = operator_due_before_junctions(&self->base, move.watermark);
+        if (move.watermark > reading || move.watermark == INT64_MAX) return STATUS_OK;
+        add_move(self, (Move){move.watermark, cause, .lane = LANE_INSTANT}, step);
+        move.tick = tick_after(&self->ticks, cause, step);
     }
 }
 
-static Status move_clock(Reorder *self, Input *input, int64_t time, Tick cause, bool leads_row,
-                         Step *step) {
-    const ReorderPlan *plan = &self->base.plan->reorder;
+static Status move_clock(Reorder *self, int64_t time, Tick cause, bool leads_row, Step *step) {
     int64_t reading;
-    if (multiply_overflows_i64(time, plan->clock_scale, &reading))
+    if (multiply_overflows_i64(time, plan_of(self)->clock_scale, &reading))
         reading = time < 0 ? INT64_MIN : INT64_MAX;
-    if (plan->clock_scale == 0 || reading <= self->clock) return STATUS_OK;
-    if (plan->stops_at_timers) TRY(stop_at_timers(self, input, reading, cause, step));
+    if (plan_of(self)->clock_scale == 0 || reading <= self->clock) return STATUS_OK;
+    if (plan_of(self)->stops_at_timers) TRY(stop_at_timers(self, reading, cause, step));
     self->clock = reading;
-    return add_clock_move(self, LANE_EVENT_CLOCK, cause, leads_row, step);
+    add_move(self, (Move){reading, cause, LANE_EVENT_CLOCK, .leads_row = leads_row}, step);
+    return STATUS_OK;
+}
+
+/* ---- Releasing ---- */
+
+/* The times of the queued rows that are next to be released. */
+static const int64_t *queued_times(const Reorder *self) {
+    const int64_t *times = row_queue_front(&self->queue, plan_of(self)->column).values;
+    return times + self->outlet.queued_count;
+}
+
+/* Releases some of the queued rows of the next time, and at least one. */
+static void release_queued(Reorder *self, Input *input, Tick cause, const Step *step) {
+    const int64_t *times = queued_times(self);
+    uint32_t room = (uint32_t)min_size(queue_outlet_room(&self->outlet), input->waiting);
+    uint32_t count = 1;
+    while (count < room && times[count] == times[0])
+        count++;
+    queue_outlet_add_queued(&self->outlet, count, tick_after(&self->ticks, cause, step), 1);
+    self->ticks.last += count - 1;
+    input->waiting -= count;
 }
 
 static Status release_due(Reorder *self, Input *input, Tick cause, Step *step) {
-    while (held_count(self) > 0 && earliest_time(self) <= input->watermark) {
-        TRY(move_clock(self, input, earliest_time(self), cause, true, step));
-        input->released[input->released_count] = take_earliest(self);
-        input->ticks[input->released_count++] = tick_after(&self->outlet.ticks, cause, step);
-        if (input->released_count == step->batch_rows) TRY(send_released(self, input, step));
+    while (input->waiting > 0 || self->stragglers.count > 0) {
+        TRY(queue_outlet_make_way(&self->outlet, step));
+        int64_t time = heap_least_key(&self->stragglers);
+        bool is_queued = input->waiting > 0 && *queued_times(self) <= time;
+        if (is_queued) time = *queued_times(self);
+        if (time > input->watermark) break;
+        TRY(move_clock(self, time, cause, true, step));
+        if (is_queued)
+            release_queued(self, input, cause, step);
+        else
+            queue_outlet_add_other(&self->outlet, (uint32_t)heap_pop(&self->stragglers).order,
+                                   tick_after(&self->ticks, cause, step));
     }
     return STATUS_OK;
 }
 
+/* ---- Arriving ---- */
+
+static Status take_stray(Reorder *self, Input *input, uint32_t row, Step *step) {
+    uint32_t index = input->next_straggler++;
+    int64_t time = input->times[row];
+    input->strays++;
+    if (time >= input->watermark) {
+        heap_push(&self->stragglers, (HeapEntry){.key = time, .order = index});
+        return STATUS_OK;
+    }
+    TRY(queue_outlet_send(&self->outlet, false, step));
+    return horizon_reject(&self->horizon, &self->base, input_row(&self->base, input->rows, row),
+                          time, step);
+}
+
 static Status take_until(Reorder *self, Input *input, Tick tick, Step *step) {
     const Batch *rows = input->rows;
-    for (; input->taken < rows->count && rows->ticks[input->taken] <= tick; input->taken++) {
-        uint32_t index = input->first_index + input->taken;
-        int64_t time = times_of(self)[index];
-        if (time < input->watermark) {
-            TRY(send_released(self, input, step));
-            outlet_send(&self->outlet, false, step);
-            RowView late = input_row(&self->base, rows, input->taken);
-            TRY(horizon_reject(&self->horizon, &self->base, late, time, step));
-            continue;
-        }
-        TRY(hold(self, index, step->error));
-        if (time == input->watermark)
-            TRY(release_due(self, input, rows->ticks[input->taken], step));
+    uint32_t row = input->taken;
+    for (; row < rows->count && rows->ticks[row] <= tick; row++) {
+        if (UNLIKELY(row == *input->strays))
+            TRY(take_stray(self, input, row, step));
+        else
+            input->waiting++;
+        if (input->times[row] == input->watermark)
+            TRY(release_due(self, input, rows->ticks[row], step));
     }
+    input->taken = row;
     return STATUS_OK;
 }
 
@@ -207,36 +168,82 @@ static Status take_move(Reorder *self, Input *input, Move move, Step *step) {
     if (move.lane == self->horizon.lane) {
         input->watermark = move.watermark;
         TRY(release_due(self, input, move.tick, step));
-        TRY(move_clock(self, input, move.watermark, move.tick, false, step));
+        TRY(move_clock(self, move.watermark, move.tick, false, step));
     }
-    return outlet_add_move(&self->outlet, move, step); /* sent only along with all earlier rows */
+    add_move(self, move, step);
+    return STATUS_OK;
+}
+
+/* Lists the rows that can join the queue, and the others. A late one is among those, even if the
+ * watermark has gone past all the rows that came before it. */
+static uint32_t find_strays(Reorder *self, const Input *input, uint32_t *queued, uint32_t *strays) {
+    const Batch *rows = input->rows;
+    const Move *move = rows->moves;
+    int64_t least = max_i64(self->greatest, input->watermark);
+    uint32_t stray_count = 0;
+    for (uint32_t row = 0; row < rows->count; row++) {
+        for (; move < rows->moves + rows->move_count && move->tick < rows->ticks[row]; move++)
+            if (move->lane == self->horizon.lane) least = max_i64(least, move->watermark);
+        queued[row - stray_count] = row;
+        strays[stray_count] = row;
+        stray_count += input->times[row] < least;
+        least = max_i64(least, input->times[row]);
+    }
+    strays[stray_count] = UINT32_MAX;
+    self->greatest = least;
+    return stray_count;
+}
+
+static Status store_rows(Reorder *self, Input *input, Step *step) {
+    const Batch *rows = input->rows;
+    uint32_t *queued = arena_allocate(step->scratch, rows->count, sizeof *queued);
+    uint32_t *strays = arena_allocate(step->scratch, rows->count + 1, sizeof *strays);
+    if (!queued || !strays) return fail_memory(step->error);
+    if (rows->count > 0) input->times = rows->columns[plan_of(self)->column].values;
+    input->strays = strays;
+    uint32_t stray_count = find_strays(self, input, queued, strays);
+    TRY(heap_reserve(&self->stragglers, self->stragglers.count + stray_count, step->error));
+    TRY(row_buffer_append(&self->straggling_rows, rows->columns, rows->width, strays, stray_count,
+                          step->error));
+    self->outlet.others = self->straggling_rows.columns;
+    return row_queue_push(&self->queue, rows->columns, rows->width, stray_count ? queued : NULL,
+                          rows->count - stray_count, step->scratch, step->error);
+}
+
+/* Leaves only the stragglers that are held in their buffer, in order. */
+static Status compact(Reorder *self, Step *step) {
+    uint32_t count = (uint32_t)self->stragglers.count;
+    uint32_t *rows = arena_allocate(step->scratch, count, sizeof *rows);
+    if (!rows) return fail_memory(step->error);
+    for (uint32_t index = 0; index < count; index++)
+        rows[index] = (uint32_t)heap_pop(&self->stragglers).order;
+    TRY(row_buffer_keep(&self->straggling_rows, rows, count, step->error));
+    for (uint32_t index = 0; index < count; index++) {
+        const int64_t *times = self->straggling_rows.columns[plan_of(self)->column].values;
+        heap_push(&self->stragglers, (HeapEntry){.key = times[index], .order = index});
+    }
+    return STATUS_OK;
 }
 
 static Status reorder_rows(Operator *base, const Batch *rows, Step *step) {
     Reorder *self = (Reorder *)base;
-    TRY(require_times(base, rows, base->plan->reorder.column, step->error));
-    Input input = {
-        .rows = rows,
-        .first_index = self->rows.count,
-        .watermark = self->horizon.watermark,
-        .released = arena_allocate(step->scratch, step->batch_rows, sizeof(uint32_t)),
-        .ticks = arena_allocate(step->scratch, step->batch_rows, sizeof(Tick)),
-    };
-    if (!input.released || !input.ticks) return fail_memory(step->error);
-    TRY(row_buffer_append(&self->rows, rows->columns, rows->width, NULL, rows->count, step->error));
-
+    TRY(require_times(base, rows, plan_of(self)->column, step->error));
+    Input input = {rows, .next_straggler = self->straggling_rows.count,
+                   .waiting = self->queue.count, .watermark = self->horizon.watermark};
+    TRY(queue_outlet_reserve(&self->outlet, step->batch_rows, step));
+    TRY(store_rows(self, &input, step));
     for (uint32_t index = 0; index < rows->move_count; index++)
         TRY(take_move(self, &input, rows->moves[index], step));
     TRY(take_until(self, &input, UINT64_MAX, step));
     horizon_advance(&self->horizon, rows, step);
     input.watermark = INT64_MAX;
     if (rows->ends) TRY(release_due(self, &input, operator_latest_tick(base, step), step));
-    TRY(send_released(self, &input, step));
-    outlet_send(&self->outlet, rows->ends, step);
+    TRY(queue_outlet_send(&self->outlet, rows->ends, step));
 
-    bool is_mostly_released = held_count(self) < self->rows.count / 4;
-    if (is_mostly_released && self->rows.count >= LEAST_ROWS_TO_COMPACT) TRY(compact(self, step));
-    return STATUS_OK;
+    uint32_t stored = self->straggling_rows.count;
+    return stored >= LEAST_ROWS_TO_COMPACT && self->stragglers.count < stored / 4
+               ? compact(self, step)
+               : STATUS_OK;
 }
 
 static Status reorder_push(Operator *self, uint32_t input, const Batch *rows, Step *step) {
@@ -246,40 +253,60 @@ static Status reorder_push(Operator *self, uint32_t input, const Batch *rows, St
 
 static int64_t reorder_next_due(Operator *base, bool on_clock) {
     const Reorder *self = (Reorder *)base;
-    return horizon_is_on(&self->horizon, on_clock) ? earliest_time(self) : INT64_MAX;
+    if (!horizon_is_on(&self->horizon, on_clock)) return INT64_MAX;
+    return min_i64(self->queue.count > 0 ? *queued_times(self) : INT64_MAX,
+                   heap_least_key(&self->stragglers));
 }
 
 static Status reorder_save(Operator *base, SavedState *out, Step *step) {
     Reorder *self = (Reorder *)base;
+    const RowBuffer *straggling = &self->straggling_rows;
     TRY(compact(self, step));
     Buffer *part = state_part(out, GROUP_UNKEYED);
     horizon_save(&self->horizon, part);
     write_i64(part, self->clock);
-    write_u64(part, self->rows.count);
-    for (uint32_t row = 0; row < self->rows.count; row++)
-        row_save_columns(self->rows.columns, self->rows.width, row, part);
+    write_i64(part, self->greatest);
+    row_queue_save(&self->queue, part);
+    write_u64(part, straggling->count);
+    for (uint32_t row = 0; row < straggling->count; row++)
+        row_save_columns(straggling->columns, straggling->width, row, part);
+    return STATUS_OK;
+}
+
+static Status restore_row(Reorder *self, bool is_queued, Reader *in, Step *step) {
+    Schema schema = self->base.plan->schema;
+    Column *row;
+    TRY(row_restore(schema, in, step->scratch, &row, step->error));
+    if (is_queued)
+        return row_queue_push(&self->queue, row, schema.count, NULL, 1, step->scratch, step->error);
+    TRY(heap_reserve(&self->stragglers, self->stragglers.count + 1, step->error));
+    heap_push(&self->stragglers, (HeapEntry){column_get(&row[plan_of(self)->column], 0).integer,
+                                             .order = self->straggling_rows.count});
+    return row_buffer_append(&self->straggling_rows, row, schema.count, NULL, 1, step->error);
+}
+
+static Status restore_rows(Reorder *self, bool are_queued, Reader *in, Step *step) {
+    for (uint64_t left = read_u64(in); left > 0; left--) {
+        ArenaMark mark = arena_mark(step->scratch);
+        TRY(restore_row(self, are_queued, in, step));
+        arena_rewind(step->scratch, mark);
+    }
     return STATUS_OK;
 }
 
 static Status reorder_restore(Operator *base, KeyGroup group, Reader *in, Step *step) {
     (void)group;
     Reorder *self = (Reorder *)base;
-    Schema schema = base->plan->schema;
     horizon_restore(&self->horizon, in);
     self->clock = read_i64(in);
-    for (uint64_t left = read_u64(in); left > 0; left--) {
-        ArenaMark mark = arena_mark(step->scratch);
-        Column *row;
-        TRY(row_restore(schema, in, step->scratch, &row, step->error));
-        TRY(row_buffer_append(&self->rows, row, schema.count, NULL, 1, step->error));
-        TRY(hold(self, self->rows.count - 1, step->error));
-        arena_rewind(step->scratch, mark);
-    }
-    return STATUS_OK;
+    self->greatest = read_i64(in);
+    TRY(restore_rows(self, true, in, step));
+    return restore_rows(self, false, in, step);
 }
 
-static uint64_t reorder_count_held(const Operator *self) {
-    return held_count((const Reorder *)self);
+static uint64_t reorder_count_held(const Operator *base) {
+    const Reorder *self = (const Reorder *)base;
+    return self->queue.count + self->stragglers.count;
 }
 
 const OperatorClass reorder_class = {

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t row; /* its first in the tick */
     uint32_t before;
     uint32_t after;
+    bool has_changed;
 } Touch;
 
 /* The batch in hand. */
@@ -32,89 +33,105 @@ static ALWAYS_INLINE uint32_t end_of_tick(const Batch *rows, uint32_t first) {
 }
 
 static ALWAYS_INLINE bool is_spent(const Work *work, const Visit *visit) {
-    return visit->group->row_count == 0 && !work->options.keeps_groups;
+    return visit->row_count == 0 && !work->options.keeps_groups;
 }
 
-/* Applies the rows of one tick, and lists the groups that they touch. */
-static ALWAYS_INLINE void take_tick(Work *work, uint32_t first, uint32_t last,
-                                    Reporting reporting) {
-    Script *script = &work->script;
+static ALWAYS_INLINE void begin_touch(Work *work, Visit *visit, uint32_t row, Reporting reporting) {
+    bool reads = reporting == REPORT_CHANGES
+                     ? visit->exists
+                     : reporting == REPORT_TOUCHED && !work->options.omits_old_rows;
+    Touch *touch = &work->touches[work->touch_count];
+    touch->row = row;
+    touch->before = reads ? script_read(&work->script, visit) : NO_RESULT;
+    visit->touch = ++work->touch_count;
+}
+
+static ALWAYS_INLINE Status end_touch(Work *work, Visit *visit, Touch *touch, Reporting reporting,
+                                      Step *step) {
+    bool goes = is_spent(work, visit);
+    bool has_row = reporting != REPORT_CHANGES || (visit->exists && !goes);
+    touch->after = has_row ? script_read(&work->script, visit) : NO_RESULT;
+    touch->has_changed = !has_row || touch->before == NO_RESULT;
+    if (LIKELY(!goes && !work->options.restarts_each_tick)) return STATUS_OK;
+    return script_forget(&work->script, visit, step);
+}
+
+/* Applies the rows of one tick, and lists the groups that they touch. Most ticks have one row. */
+static ALWAYS_INLINE Status take_tick(Work *work, uint32_t first, uint32_t last,
+                                      Reporting reporting, Step *step) {
+    Visit *const *visit_of = work->script.visit_of;
     uint32_t earlier = work->touch_count;
+    if (LIKELY(last == first + 1)) {
+        Visit *visit = visit_of[first];
+        begin_touch(work, visit, first, reporting);
+        script_apply(&work->script, visit, first);
+        return end_touch(work, visit, &work->touches[earlier], reporting, step);
+    }
     for (uint32_t row = first; row < last; row++) {
-        Visit *visit = script->visit_of[row];
-        if (visit->touch <= earlier) {
-            bool reads = reporting == REPORT_CHANGES
-                             ? visit->exists
-                             : reporting == REPORT_TOUCHED && !work->options.omits_old_rows;
-            work->touches[work->touch_count] =
-                (Touch){row, reads ? script_read(script, visit) : NO_RESULT, NO_RESULT};
-            visit->touch = ++work->touch_count;
-        }
-        script_apply(script, row);
+        if (visit_of[row]->touch <= earlier) begin_touch(work, visit_of[row], row, reporting);
+        script_apply(&work->script, visit_of[row], row);
     }
-}
-
-/* Reads the groups that the tick has touched, from `first_touch` on, and forgets those that go. */
-static ALWAYS_INLINE Status end_tick(Work *work, uint32_t first_touch, Reporting reporting,
-                                     Step *step) {
-    Script *script = &work->script;
-    for (Touch *touch = work->touches + first_touch; touch < work->touches + work->touch_count;
-         touch++) {
-        Visit *visit = script->visit_of[touch->row];
-        bool has_row = reporting != REPORT_CHANGES || (visit->exists && !is_spent(work, visit));
-        if (has_row) touch->after = script_read(script, visit);
-        if (UNLIKELY(is_spent(work, visit) || work->options.restarts_each_tick))
-            TRY(script_forget(script, visit, step));
-    }
+    for (Touch *touch = work->touches + earlier; touch < work->touches + work->touch_count; touch++)
+        TRY(end_touch(work, visit_of[touch->row], touch, reporting, step));
     return STATUS_OK;
 }
 
 /* ---- Each changed group ---- */
+
+static ALWAYS_INLINE Status report_changes(Work *work, Step *step) {
+    for (uint32_t first = 0, last; first < work->script.rows.count; first = last) {
+        last = end_of_tick(&work->script.rows, first);
+        TRY(take_tick(work, first, last, REPORT_CHANGES, step));
+    }
+    return STATUS_OK;
+}
 
 static bool is_unknown(const Column *column, uint32_t row) {
     return column_is_null(column, row) ||
            (column->physical == PHYSICAL_F64 && !isfinite(((const double *)column->values)[row]));
 }
 
-static bool are_same_results(const Script *script, uint32_t a, uint32_t b) {
-    const AggregatePlan *plan = &script->groups->owner->plan->aggregate;
-    for (uint32_t call = 0; call < plan->call_count; call++) {
-        const Column *column = &script->results.columns[call];
-        if (!column_rows_equal(column, a, b)) return false;
-        if (plan->options.repeats_unknowns && is_unknown(column, b)) return false;
-    }
-    return !script->results.faults[a] && !script->results.faults[b];
+static ALWAYS_INLINE void mark_changed(Work *work, Column results, Physical physical) {
+    bool repeats_unknowns = work->options.repeats_unknowns;
+    results.physical = physical;
+    for (Touch *touch = work->touches, *end = touch + work->touch_count; touch < end; touch++)
+        if (!touch->has_changed)
+            touch->has_changed = !column_rows_equal(&results, touch->before, touch->after) ||
+                                 (repeats_unknowns && is_unknown(&results, touch->after));
 }
 
-static Status report_changes(Work *work, Step *step) {
-    Script *script = &work->script;
-    for (uint32_t first = 0, last; first < script->rows->count; first = last) {
-        uint32_t first_touch = work->touch_count;
-        last = end_of_tick(script->rows, first);
-        take_tick(work, first, last, REPORT_CHANGES);
-        TRY(end_tick(work, first_touch, REPORT_CHANGES, step));
+/* It needs the results, and so follows the script's run. */
+static void output_changes(Work *work) {
+    Script script = work->script;
+    for (uint32_t call = 0; call < script.groups->owner->plan->aggregate.call_count; call++) {
+        Column results = script.results.columns[call];
+        if (results.physical == PHYSICAL_F64)
+            mark_changed(work, results, PHYSICAL_F64);
+        else
+            mark_changed(work, results, results.physical);
     }
-    TRY(script_run(script, step));
-    for (const Touch *touch = work->touches; touch < work->touches + work->touch_count; touch++) {
-        bool had_row = touch->before != NO_RESULT;
-        bool has_row = touch->after != NO_RESULT;
-        if (had_row && has_row && are_same_results(script, touch->before, touch->after)) continue;
-        if (had_row && !work->options.omits_old_rows)
-            script_output(script, touch->row, touch->before, true);
-        if (has_row) script_output(script, touch->row, touch->after, false);
+    bool gives_old_rows = !work->options.omits_old_rows;
+    for (const Touch *touch = work->touches, *end = touch + work->touch_count; touch < end;
+         touch++) {
+        Touch change = *touch;
+        if (!change.has_changed && !script.results.faults[change.before] &&
+            !script.results.faults[change.after])
+            continue;
+        if (change.before != NO_RESULT && gives_old_rows)
+            script_output(&script, change.row, change.before, true);
+        if (change.after != NO_RESULT) script_output(&script, change.row, change.after, false);
     }
-    return STATUS_OK;
+    work->script.out_count = script.out_count;
 }
 
 /* ---- Each touched group ---- */
 
-static Status report_touched(Work *work, Step *step) {
+static ALWAYS_INLINE Status report_touched(Work *work, Step *step) {
     Script *script = &work->script;
-    for (uint32_t first = 0, last; first < script->rows->count; first = last) {
+    for (uint32_t first = 0, last; first < script->rows.count; first = last) {
         work->touch_count = 0;
-        last = end_of_tick(script->rows, first);
-        take_tick(work, first, last, REPORT_TOUCHED);
-        TRY(end_tick(work, 0, REPORT_TOUCHED, step));
+        last = end_of_tick(&script->rows, first);
+        TRY(take_tick(work, first, last, REPORT_TOUCHED, step));
         const Touch *end = work->touches + work->touch_count;
         for (const Touch *touch = work->touches; touch < end && !work->options.omits_old_rows;
              touch++)
@@ -124,50 +141,49 @@ static Status report_touched(Work *work, Step *step) {
             script->visit_of[touch->row]->touch = 0;
         }
     }
-    return script_run(script, step);
+    return STATUS_OK;
 }
 
 /* ---- Each row ---- */
 
 static ALWAYS_INLINE void output_row(Work *work, uint32_t row, uint32_t result) {
-    bool retracts = batch_retracts(work->script.rows, row);
+    bool retracts = batch_retracts(&work->script.rows, row);
     if (!retracts || !work->options.omits_old_rows)
         script_output(&work->script, row, result, retracts);
 }
 
-static Status report_totals(Work *work, Step *step) {
+static ALWAYS_INLINE Status report_totals(Work *work, Step *step) {
     Script *script = &work->script;
-    for (uint32_t first = 0, last; first < script->rows->count; first = last) {
-        uint32_t first_touch = work->touch_count;
-        last = end_of_tick(script->rows, first);
-        take_tick(work, first, last, REPORT_TOTALS);
-        TRY(end_tick(work, first_touch, REPORT_TOTALS, step));
+    for (uint32_t first = 0, last; first < script->rows.count; first = last) {
+        last = end_of_tick(&script->rows, first);
+        TRY(take_tick(work, first, last, REPORT_TOTALS, step));
         for (uint32_t row = first; row < last; row++)
             output_row(work, row, work->touches[script->visit_of[row]->touch - 1].after);
     }
-    return script_run(script, step);
+    return STATUS_OK;
 }
 
-static Status restart_groups(Script *script, uint32_t first, uint32_t last, Step *step) {
+static ALWAYS_INLINE Status restart_groups(Script *script, uint32_t first, uint32_t last,
+                                           Step *step) {
     for (uint32_t row = first; row < last; row++)
         if (script->visit_of[row]->exists) TRY(script_forget(script, script->visit_of[row], step));
     return STATUS_OK;
 }
 
-static Status report_running(Work *work, Step *step) {
+static ALWAYS_INLINE Status report_running(Work *work, Step *step) {
     Script *script = &work->script;
-    for (uint32_t first = 0, last; first < script->rows->count; first = last) {
-        last = end_of_tick(script->rows, first);
+    for (uint32_t first = 0, last; first < script->rows.count; first = last) {
+        last = end_of_tick(&script->rows, first);
         for (uint32_t row = first; row < last; row++) {
             Visit *visit = script->visit_of[row];
-            script_apply(script, row);
-            if (!work->options.omits_old_rows || !batch_retracts(script->rows, row))
+            script_apply(script, visit, row);
+            if (!work->options.omits_old_rows || !batch_retracts(&script->rows, row))
                 output_row(work, row, script_read(script, visit));
             if (UNLIKELY(is_spent(work, visit))) TRY(script_forget(script, visit, step));
         }
         if (work->options.restarts_each_tick) TRY(restart_groups(script, first, last, step));
     }
-    return script_run(script, step);
+    return STATUS_OK;
 }
 
 /* ---- The operator ---- */
@@ -192,13 +208,20 @@ static void expire_groups(TickAggregate *self, const Step *step) {
     }
 }
 
+/* It works on a copy, which the compiler can keep in registers. */
+static Status write_script(Work *shared, Reporting reporting, Step *step) {
+    Work work = *shared;
+    switch (reporting) {
+    case REPORT_CHANGES: TRY(report_changes(&work, step)); break;
+    case REPORT_TOUCHED: TRY(report_touched(&work, step)); break;
+    case REPORT_TOTALS: TRY(report_totals(&work, step)); break;
+    default: TRY(report_running(&work, step)); break;
+    }
+    *shared = work;
+    return script_run(&shared->script, step);
+}
+
 static Status tick_aggregate_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
-    static Status (*const reports[])(Work * work, Step * step) = {
-        [REPORT_CHANGES] = report_changes,
-        [REPORT_TOUCHED] = report_touched,
-        [REPORT_TOTALS] = report_totals,
-        [REPORT_RUNNING] = report_running,
-    };
     (void)input;
     TickAggregate *self = (TickAggregate *)base;
     const AggregatePlan *plan = &base->plan->aggregate;
@@ -208,9 +231,10 @@ static Status tick_aggregate_push(Operator *base, uint32_t input, const Batch *r
     work.touches = arena_allocate(step->scratch, rows->count, sizeof(Touch));
     if (!work.touches) return fail_memory(step->error);
     Status status = script_begin(&work.script, &self->groups, rows, &self->abandoned, step);
-    if (status == STATUS_OK) status = reports[plan->reporting](&work, step);
+    if (status == STATUS_OK) status = write_script(&work, plan->reporting, step);
     script_end(&work.script);
     TRY(status);
+    if (plan->reporting == REPORT_CHANGES) output_changes(&work);
     return script_emit(&work.script, step);
 }
 

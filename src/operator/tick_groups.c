@@ -3,19 +3,20 @@
 #include "runtime/fault.h"
 
 static void visit_groups(Script *script, KeyEntry *const *entries) {
-    for (uint32_t row = 0; row < script->rows->count; row++) {
+    const Groups *groups = script->groups;
+    Visit *visits = script->visits;
+    Visit **visit_of = script->visit_of;
+    uint32_t count = 0;
+    for (uint32_t row = 0, row_count = script->rows.count; row < row_count; row++) {
         Group *group = (Group *)entries[row];
         if (!group->visit) {
-            script->visits[script->visit_count] = (Visit){
-                .group = group,
-                .state = group_state(script->groups, &group->entry),
-                .result = NO_RESULT,
-                .exists = group->entry.ordinal < script->groups->rows_seen,
-            };
-            group->visit = ++script->visit_count;
+            visits[count] = (Visit){group, group_state(groups, &group->entry), group->row_count,
+                                    NO_RESULT, .exists = group->entry.ordinal < groups->rows_seen};
+            group->visit = ++count;
         }
-        script->visit_of[row] = &script->visits[group->visit - 1];
+        visit_of[row] = &visits[group->visit - 1];
     }
+    script->visit_count = count;
 }
 
 Status script_begin(Script *script, Groups *groups, const Batch *rows, Buffer *abandoned,
@@ -26,7 +27,7 @@ Status script_begin(Script *script, Groups *groups, const Batch *rows, Buffer *a
     void **moved_states = arena_allocate(scratch, 2 * count, sizeof *moved_states);
     *script = (Script){
         .groups = groups,
-        .rows = rows,
+        .rows = *rows,
         .visit_of = arena_allocate(scratch, count, sizeof(Visit *)),
         .visits = arena_allocate(scratch, count, sizeof(Visit)),
         .abandoned = abandoned,
@@ -40,12 +41,8 @@ Status script_begin(Script *script, Groups *groups, const Batch *rows, Buffer *a
         !script->read_states || !script->out_rows || !script->out_results ||
         !script->out_retractions)
         return fail_memory(step->error);
-    for (size_t sign = 0; sign < 2; sign++) {
-        script->moved_rows[sign] = moved_rows + sign * count;
-        script->moved_states[sign] = moved_states + sign * count;
-    }
-    script->step = script->steps;
-    *script->step = (FrameStep){0};
+    script->entering = (Moved){moved_rows, moved_states};
+    script->leaving = (Moved){moved_rows + count, moved_states + count};
 
     KeyEntry **entries;
     TRY(groups_find(groups, rows, &entries, step));
@@ -54,13 +51,12 @@ Status script_begin(Script *script, Groups *groups, const Batch *rows, Buffer *a
 }
 
 /* The script has yet to run on the old state, so that cannot be cleared now. */
-Status script_forget(Script *script, Visit *visit, Step *step) {
-    void *fresh =
-        arena_zeroed(step->scratch, 1, accumulators_size_bytes(script->groups->accumulators));
+Status visit_forget(Visit *visit, const Groups *groups, Buffer *abandoned, Step *step) {
+    void *fresh = arena_zeroed(step->scratch, 1, accumulators_size_bytes(groups->accumulators));
     if (!fresh) return fail_memory(step->error);
-    buffer_append(script->abandoned, &visit->state, sizeof visit->state);
-    TRY(buffer_status(script->abandoned, step->error));
-    visit->group->row_count = 0;
+    buffer_append(abandoned, &visit->state, sizeof visit->state);
+    TRY(buffer_status(abandoned, step->error));
+    visit->row_count = 0;
     visit->state = fresh;
     visit->result = NO_RESULT;
     visit->exists = false;
@@ -78,19 +74,20 @@ void script_end(Script *script) {
         if (visit->state != own)
             memcpy(own, visit->state, accumulators_size_bytes(groups->accumulators));
         visit->group->visit = 0;
+        visit->group->row_count = visit->row_count;
         if (!visit->exists) groups_remove(groups, &visit->group->entry);
     }
-    groups->rows_seen += script->rows->count;
+    groups->rows_seen += script->rows.count;
 }
 
 /* ---- Running ---- */
 
 /* The rows of one sign, in the columns that the calls read. */
-static Status gather_moved(const Script *script, bool retracts, FrameRows *out, Step *step) {
-    const Batch *rows = script->rows;
+static Status gather_moved(const Script *script, Moved moved, uint32_t count, FrameRows *out,
+                           Step *step) {
+    const Batch *rows = &script->rows;
     const AggregatePlan *plan = &script->groups->owner->plan->aggregate;
-    uint32_t count = retracts ? script->step->left : script->step->entered;
-    *out = (FrameRows){count, rows->columns, script->moved_states[retracts]};
+    *out = (FrameRows){count, rows->columns, moved.states};
     if (count == 0 || count == rows->count) return STATUS_OK;
     Column *columns = arena_zeroed(step->scratch, rows->width, sizeof *columns);
     if (!columns) return fail_memory(step->error);
@@ -98,8 +95,8 @@ static Status gather_moved(const Script *script, bool retracts, FrameRows *out, 
         for (uint32_t input = 0; input < call->input_count; input++) {
             uint32_t column = call->inputs[input]->column;
             if (columns[column].values) continue;
-            TRY(column_gather(&rows->columns[column], script->moved_rows[retracts], count,
-                              step->scratch, &columns[column], step->error));
+            TRY(column_gather(&rows->columns[column], moved.rows, count, step->scratch,
+                              &columns[column], step->error));
         }
     }
     out->columns = columns;
@@ -108,17 +105,23 @@ static Status gather_moved(const Script *script, bool retracts, FrameRows *out, 
 
 Status script_run(Script *script, Step *step) {
     Accumulators *accumulators = script->groups->accumulators;
+    script_end_step(script);
     Slide slide = {
         .steps = script->steps,
-        .step_count = (uint32_t)(script->step - script->steps) + 1,
+        .step_count = script->step_count,
         .first_number = script->groups->rows_seen,
         .read_states = script->read_states,
     };
-    TRY(gather_moved(script, true, &slide.leaving, step));
-    TRY(gather_moved(script, false, &slide.entering, step));
-    TRY(accumulators_allocate_results(accumulators, script->step->read, step->scratch,
+    TRY(gather_moved(script, script->leaving, script->at.left, &slide.leaving, step));
+    TRY(gather_moved(script, script->entering, script->at.entered, &slide.entering, step));
+    TRY(accumulators_allocate_results(accumulators, script->at.read, step->scratch,
                                       &script->results, step->error));
-    return accumulators_slide(accumulators, &slide, script->results, step->scratch, step->error);
+    TRY(accumulators_slide(accumulators, &slide, script->results, step->scratch, step->error));
+    for (uint32_t call = 0; call < script->groups->owner->plan->aggregate.call_count; call++) {
+        Column *results = &script->results.columns[call];
+        if (!memchr(results->nulls, 1, script->at.read)) results->nulls = NULL;
+    }
+    return STATUS_OK;
 }
 
 /* ---- Emitting ---- */
@@ -137,22 +140,20 @@ static Status gather_columns(const Script *script, Column *out, Step *step) {
     uint32_t first_result = plan->schema.count - aggregate->call_count;
     for (uint32_t index = 0; index < first_result; index++) {
         uint32_t column = passes_rows ? index : aggregate->keys.columns[index];
-        TRY(column_gather(&script->rows->columns[column], script->out_rows, script->out_count,
+        TRY(column_gather(&script->rows.columns[column], script->out_rows, script->out_count,
                           step->scratch, &out[index], step->error));
         if (!passes_rows) make_canonical(&out[index], script->out_count);
     }
     for (uint32_t call = 0; call < aggregate->call_count; call++) {
-        Column results = script->results.columns[call];
-        if (!memchr(results.nulls, 1, script->step->read)) results.nulls = NULL;
-        TRY(column_gather(&results, script->out_results, script->out_count, step->scratch,
-                          &out[first_result + call], step->error));
+        TRY(column_gather(&script->results.columns[call], script->out_results, script->out_count,
+                          step->scratch, &out[first_result + call], step->error));
     }
     return STATUS_OK;
 }
 
 static Status gather_output(const Script *script, Batch *out, Step *step) {
     const Plan *plan = script->groups->owner->plan;
-    const Batch *rows = script->rows;
+    const Batch *rows = &script->rows;
     Tick *ticks = arena_allocate(step->scratch, script->out_count, sizeof *ticks);
     *out = (Batch){script->out_count,
                    plan->schema.count,
@@ -184,7 +185,7 @@ static Status emit_part(Operator *self, Batch *output, uint32_t first, uint32_t 
 
 static bool has_fault(const Script *script) {
     uintptr_t any = 0;
-    for (uint32_t result = 0; result < script->step->read; result++)
+    for (uint32_t result = 0; result < script->at.read; result++)
         any |= (uintptr_t)script->results.faults[result];
     return any != 0;
 }

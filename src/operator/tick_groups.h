@@ -20,25 +20,33 @@ typedef struct {
 /* A group, while the script of one batch is being written. */
 typedef struct {
     Group *group;
-    void *state;     /* its own, or once it has been emptied, a fresh one in scratch */
+    void *state; /* its own, or once it has been emptied, a fresh one in scratch */
+    uint32_t row_count;
     uint32_t result; /* of the last read, unless a row has come since */
     uint32_t touch;  /* for the way to report: it starts as 0 */
     bool exists;
 } Visit;
 
+/* The rows of one sign. */
+typedef struct {
+    uint32_t *rows;
+    void **states;
+} Moved;
+
 typedef struct {
     Groups *groups;
-    const Batch *rows;
+    Batch rows;
     Visit **visit_of; /* for each row */
     Visit *visits;
     uint32_t visit_count;
     Buffer *abandoned; /* states that emptied groups have left behind */
 
-    FrameStep *step; /* the one being written */
     FrameStep *steps;
-    FrameStep done;          /* the end of the one before */
-    uint32_t *moved_rows[2]; /* those that enter, and those that leave */
-    void **moved_states[2];
+    uint32_t step_count;
+    FrameStep done; /* the end of the last of those */
+    FrameStep at;   /* and of the one being written */
+    Moved leaving;
+    Moved entering;
     void **read_states;
     SlideResults results;
 
@@ -53,40 +61,47 @@ typedef struct {
 MUST_USE Status script_begin(Script *script, Groups *groups, const Batch *rows, Buffer *abandoned,
                              Step *step);
 
-/* A step takes rows back, then adds rows, then reads. Anything out of that order begins another. */
-static ALWAYS_INLINE void script_next_step(Script *script) {
-    script->done = *script->step;
-    *++script->step = script->done;
+static ALWAYS_INLINE void script_end_step(Script *script) {
+    script->steps[script->step_count++] = script->at;
+    script->done = script->at;
 }
 
-/* A retraction that finds its group empty takes back a row that has been forgotten. */
-static ALWAYS_INLINE void script_apply(Script *script, uint32_t row) {
-    Visit *visit = script->visit_of[row];
-    Group *group = visit->group;
-    bool retracts = batch_retracts(script->rows, row);
-    if (UNLIKELY(retracts && group->row_count == 0)) return;
-    if (UNLIKELY(!visit->exists)) group->entry.ordinal = script->groups->rows_seen + row;
-    if (LIKELY(group->row_count != UINT32_MAX)) group->row_count += retracts ? UINT32_MAX : 1;
-    visit->exists = true;
+/* A step takes rows back, then adds rows, then reads. Anything out of that order begins another. A
+ * retraction that finds its group empty takes back a row that has been forgotten. */
+static ALWAYS_INLINE void script_apply(Script *script, Visit *visit, uint32_t row) {
+    if (batch_retracts(&script->rows, row)) {
+        if (UNLIKELY(visit->row_count == 0)) return;
+        if (script->at.read > script->done.read || script->at.entered > script->done.entered)
+            script_end_step(script);
+        script->leaving.rows[script->at.left] = row;
+        script->leaving.states[script->at.left++] = visit->state;
+        visit->row_count -= visit->row_count != UINT32_MAX;
+    } else {
+        if (UNLIKELY(!visit->exists)) {
+            visit->group->entry.ordinal = script->groups->rows_seen + row;
+            visit->exists = true;
+        }
+        if (script->at.read > script->done.read) script_end_step(script);
+        script->entering.rows[script->at.entered] = row;
+        script->entering.states[script->at.entered++] = visit->state;
+        visit->row_count += visit->row_count != UINT32_MAX;
+    }
     visit->result = NO_RESULT;
-
-    const FrameStep *step = script->step;
-    if (step->read > script->done.read || (retracts && step->entered > script->done.entered))
-        script_next_step(script);
-    uint32_t index = retracts ? script->step->left++ : script->step->entered++;
-    script->moved_rows[retracts][index] = row;
-    script->moved_states[retracts][index] = visit->state;
 }
 
 /* The number of the group's results as they now are. */
 static ALWAYS_INLINE uint32_t script_read(Script *script, Visit *visit) {
     if (visit->result != NO_RESULT) return visit->result;
-    script->read_states[script->step->read] = visit->state;
-    return visit->result = script->step->read++;
+    script->read_states[script->at.read] = visit->state;
+    return visit->result = script->at.read++;
 }
 
 /* Forgets a group. Later rows find it new. */
-MUST_USE Status script_forget(Script *script, Visit *visit, Step *step);
+MUST_USE Status visit_forget(Visit *visit, const Groups *groups, Buffer *abandoned, Step *step);
+
+static ALWAYS_INLINE MUST_USE Status script_forget(Script *script, Visit *visit, Step *step) {
+    return visit_forget(visit, script->groups, script->abandoned, step);
+}
 
 static ALWAYS_INLINE void script_output(Script *script, uint32_t row, uint32_t result,
                                         bool retracts) {

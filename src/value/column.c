@@ -48,6 +48,29 @@ Status column_gather(const Column *column, const uint32_t *rows, size_t count, A
     return STATUS_OK;
 }
 
+static ALWAYS_INLINE void interleave_sized(const Column sources[2], const uint8_t *choices,
+                                           const uint32_t *rows, size_t count, size_t item_bytes,
+                                           char *restrict out) {
+    const char *const items[2] = {sources[0].values, sources[1].values};
+    for (size_t at = 0; at < count; at++)
+        memcpy(out + at * item_bytes, items[choices[at]] + rows[at] * item_bytes, item_bytes);
+}
+
+Status column_interleave(const Column sources[2], const uint8_t *choices, const uint32_t *rows,
+                         size_t count, Arena *arena, Column *out, Error *error) {
+    TRY(column_allocate(sources[1].physical, count, arena, out, error));
+    switch (physical_size(out->physical)) {
+    case 1: interleave_sized(sources, choices, rows, count, 1, out->values); break;
+    case 8: interleave_sized(sources, choices, rows, count, 8, out->values); break;
+    default: interleave_sized(sources, choices, rows, count, 16, out->values); break;
+    }
+    if (!sources[0].nulls && !sources[1].nulls) return STATUS_OK;
+    TRY(column_allow_nulls(out, count, arena, error));
+    for (size_t at = 0; at < count; at++)
+        out->nulls[at] = column_is_null(&sources[choices[at]], rows[at]);
+    return STATUS_OK;
+}
+
 int column_compare(const Column *a, size_t row_a, const Column *b, size_t row_b) {
     Value first = column_get(a, row_a);
     Value second = column_get(b, row_b);

@@ -72,6 +72,11 @@ MUST_USE Status column_repeat(Physical physical, const Value *value, size_t coun
 MUST_USE Status column_gather(const Column *column, const uint32_t *rows, size_t count,
                               Arena *arena, Column *out, Error *error);
 
+/* The same from two columns: row i is `rows[i]` of `sources[choices[i]]`. */
+MUST_USE Status column_interleave(const Column sources[2], const uint8_t *choices,
+                                  const uint32_t *rows, size_t count, Arena *arena, Column *out,
+                                  Error *error);
+
 /* Copies `items[rows[i]]` to `out[i]`, for items of 1, 8 or 16 bytes. */
 void gather_items(const void *items, size_t item_bytes, const uint32_t *rows, size_t count,
                   void *out);

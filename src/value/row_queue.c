@@ -1,0 +1,80 @@
+#include "value/row_queue.h"
+
+#include "base/integer.h"
+#include "value/row.h"
+
+enum { CHUNK_ROWS = 4096 };
+
+static void free_chunks(RowQueue *queue, RowChunk *chunk) {
+    while (chunk) {
+        RowChunk *newer = chunk->newer;
+        row_buffer_release(&chunk->rows);
+        memory_free(queue->memory, chunk, sizeof *chunk);
+        chunk = newer;
+    }
+}
+
+void row_queue_release(RowQueue *queue) {
+    free_chunks(queue, queue->oldest);
+    free_chunks(queue, queue->spare);
+    *queue = row_queue_in(queue->memory);
+}
+
+static Status add_chunk(RowQueue *queue, Error *error) {
+    RowChunk *chunk = queue->spare;
+    if (chunk) {
+        queue->spare = chunk->newer;
+        chunk->newer = NULL;
+    } else {
+        chunk = memory_allocate(queue->memory, sizeof *chunk);
+        if (!chunk) return fail_memory(error);
+        *chunk = (RowChunk){.rows = row_buffer_in(queue->memory)};
+    }
+    *(queue->newest ? &queue->newest->newer : &queue->oldest) = chunk;
+    queue->newest = chunk;
+    return STATUS_OK;
+}
+
+Status row_queue_push(RowQueue *queue, const Column *columns, uint32_t width, const uint32_t *rows,
+                      uint32_t count, Arena *scratch, Error *error) {
+    if (count == 0) return STATUS_OK;
+    Column *rest = arena_copy(scratch, columns, width, sizeof *rest);
+    if (!rest) return fail_memory(error);
+    while (count > 0) {
+        if (!queue->newest || queue->newest->rows.count == CHUNK_ROWS) TRY(add_chunk(queue, error));
+        RowBuffer *chunk = &queue->newest->rows;
+        uint32_t some = min_u32(count, CHUNK_ROWS - chunk->count);
+        TRY(row_buffer_append(chunk, rest, width, rows, some, error));
+        for (uint32_t index = 0; index < width && !rows; index++)
+            rest[index] = column_from(rest[index], some);
+        if (rows) rows += some;
+        queue->count += some;
+        count -= some;
+    }
+    return STATUS_OK;
+}
+
+/* Two spares are kept, since rows come and go in batches that need not match. */
+void row_queue_pop(RowQueue *queue, uint32_t count) {
+    if (count == 0) return;
+    queue->count -= count;
+    queue->gone += count;
+    RowChunk *chunk = queue->oldest;
+    if (queue->gone < chunk->rows.count) return;
+    queue->oldest = chunk->newer;
+    if (!queue->oldest) queue->newest = NULL;
+    queue->gone = 0;
+    row_buffer_clear(&chunk->rows);
+    chunk->newer = queue->spare;
+    queue->spare = chunk;
+    if (!chunk->newer) return;
+    free_chunks(queue, chunk->newer->newer);
+    chunk->newer->newer = NULL;
+}
+
+void row_queue_save(const RowQueue *queue, Buffer *out) {
+    write_u64(out, queue->count);
+    for (const RowChunk *chunk = queue->oldest; chunk; chunk = chunk->newer)
+        for (uint32_t row = row_queue_first_in(queue, chunk); row < chunk->rows.count; row++)
+            row_save_columns(chunk->rows.columns, chunk->rows.width, row, out);
+}
