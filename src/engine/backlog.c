@@ -85,7 +85,7 @@ void backlog_replay(Backlog *backlog, Engine *engine, Replay *replay) {
         step.is_branched = true;
         for (; at < count && parts[at].step_number == step_number; at++)
             replay_part(&parts[at], replay, &step);
-        graph_end_step(&step);
+        engine_end_step(engine, &step);
     }
     backlog_release(&held);
 }

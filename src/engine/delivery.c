@@ -54,15 +54,20 @@ static void deliver_step(Feed *feed, uint32_t count) {
                   .loader = &feed->loader};
     engine->call.event_count += count;
     feed->delivered += count;
-    operator_emit(feed->head, &rows, &step);
-    graph_end_step(&step);
+    if (feed->is_serial) {
+        agenda_serve(engine, feed->head, &rows, &step);
+    } else {
+        operator_emit(feed->head, &rows, &step);
+        engine_end_step(engine, &step);
+    }
     limits_check_held(engine);
 }
 
 void feed_deliver_records(Feed *feed, uint32_t last, uint32_t field, const Column *decoded) {
     while (feed->delivered < last) {
         if (decoded->values) feed->columns[field] = column_from(*decoded, feed->delivered);
-        deliver_step(feed, min_u32(last - feed->delivered, limits_step_events(feed->engine)));
+        uint32_t most = feed->is_serial ? 1 : limits_step_events(feed->engine);
+        deliver_step(feed, min_u32(last - feed->delivered, most));
     }
     if (decoded->values)
         feed->columns[field] = (Column){.physical = decoded->physical, .field = field};
@@ -95,7 +100,7 @@ void feed_deliver(Feed *feed) {
         Step step = engine_begin_step(feed->engine);
         step.source = feed->source;
         deliver_bad_record(feed, &step);
-        graph_end_step(&step);
+        engine_end_step(feed->engine, &step);
     }
 }
 
@@ -103,5 +108,5 @@ void feed_end(Feed *feed) {
     feed->has_ended = true;
     Step step = engine_begin_step(feed->engine);
     operator_emit(feed->head, &(Batch){.ends = !feed->is_continued}, &step);
-    graph_end_step(&step);
+    engine_end_step(feed->engine, &step);
 }

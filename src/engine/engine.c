@@ -46,6 +46,7 @@ void engine_release(Engine *engine) {
         output_free(engine->outputs);
     catalog_release(&engine->catalog);
     file_context_free(engine->files);
+    agenda_release(engine);
     graph_release(&engine->graph);
     settings_release(&engine->settings);
     wakeup_release(&engine->interruption);

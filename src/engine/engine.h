@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/wakeup.h"
+#include "engine/agenda.h"
 #include "engine/drops.h"
 #include "engine/settings.h"
 #include "plan/planner.h"
@@ -46,6 +47,7 @@ struct weir_engine {
     Catalog catalog;
     FileContext *files;
     Graph graph;
+    Agenda agenda;
 
     Feed *feeds;     /* in order of creation */
     Output *outputs; /* the results, and each file that is being written */
@@ -53,7 +55,8 @@ struct weir_engine {
     Query *first_query; /* in order of creation; all are running but for jobs that have failed */
     Query *last_query;
     size_t clock_follower_count;
-    size_t limited_count; /* of jobs whose options limit them */
+    size_t ordered_writer_count; /* see query_orders_writes() */
+    size_t limited_count;        /* of jobs whose options limit them */
     uint64_t queries_started;
     int64_t names_generated;
     Drops drops;
@@ -77,7 +80,8 @@ void engine_warn(const Engine *engine, const char *format, ...) PRINTF_LIKE(2, 3
 /* Whether the query that was started last has this number, and has not been retired. */
 bool engine_is_running(const Engine *engine, uint64_t number);
 
-/* Unless the user has chosen, a step of finite input fails at a fault, and any other skips it. */
+/* Unless the user has chosen, a step of finite input fails at a fault, and any other skips it.
+ * A step in which queries may write ends with engine_end_step(). */
 Step engine_begin_step(Engine *engine);
 
 /* A planner that builds in `arena`. */

@@ -19,7 +19,7 @@ static Status create(Engine *engine, Relation *relation) {
 }
 
 static void drop(Engine *engine, Relation *relation) {
-    if (relation_is_materialized(relation)) jobs_drop_view(engine, relation);
+    if (relation_is_kept_by_job(relation)) jobs_drop_view(engine, relation);
     catalog_drop(&engine->catalog, relation);
     feeds_sweep(engine);
 }

@@ -7,20 +7,27 @@
 #include "runtime/outlet.h"
 
 /* The operator at which a feed fans out. Only a stream's is pushed to, by the queries that write
- * it: each of their rows becomes an event, with a tick of its own. */
+ * it: each of their rows becomes an event, with a tick of its own. A writer whose rows of one tick
+ * are to stay together has an input number that is its alone, and not 0. */
 typedef struct {
     Operator base;
     TickCounter ticks;
+    uint32_t last_input;
+    Tick last_cause;
 } Head;
 
 static Status head_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
-    (void)input;
     Head *self = (Head *)base;
     Tick *ticks = arena_allocate(step->scratch, rows->count, sizeof *ticks);
     if (!ticks) return fail_memory(step->error);
+    if (self->ticks.step_number != step->number) self->last_input = 0;
     if (step->carries_clock) tick_with(&self->ticks, 0, step); /* its readers had the move at 0 */
-    for (uint32_t row = 0; row < rows->count; row++)
-        ticks[row] = tick_after(&self->ticks, rows->ticks[row], step);
+    for (uint32_t row = 0; row < rows->count; row++) {
+        bool goes_on = input && input == self->last_input && rows->ticks[row] == self->last_cause;
+        ticks[row] = goes_on ? self->ticks.last : tick_after(&self->ticks, rows->ticks[row], step);
+        self->last_input = input;
+        self->last_cause = rows->ticks[row];
+    }
     Batch events = *rows;
     events.ticks = ticks;
     operator_emit(base, &events, step);
@@ -84,18 +91,24 @@ static bool takes_writes(const Feed *feed) {
     return feed->relation->kind == RELATION_STREAM || feed->head->class == &table_class;
 }
 
+static bool is_in_catalog(const Feed *feed) {
+    const Relation *named = catalog_find(&feed->engine->catalog, feed->relation->name);
+    return named == feed->relation ||
+           (named && relation_is_window(named) && named->table.inbox == feed->relation);
+}
+
 void feeds_sweep(Engine *engine) {
     for (Feed *feed = engine->feeds, *next; feed; feed = next) {
         next = feed->next;
-        bool is_named = takes_writes(feed) &&
-                        catalog_find(&engine->catalog, feed->relation->name) == feed->relation;
-        bool is_used = feed->head && (feed->head->outputs || feed->head->inputs);
+        bool is_named = takes_writes(feed) && is_in_catalog(feed);
+        bool is_used = feed->head && (feed->head->outputs || feed->writer_count > 0);
         if (!feed->head || (!is_named && !is_used && !feed->pipe)) feed_free(feed);
     }
 }
 
 Status feed_open_named(Engine *engine, Relation *relation, Feed **out) {
     bool is_table = relation->kind == RELATION_TABLE;
+    if (relation_is_window(relation)) TRY(feed_open_named(engine, relation->table.inbox, out));
     return feed_new(engine, relation, is_table ? &table_class : &head_class, out);
 }
 
@@ -150,7 +163,7 @@ static Status open_values(Feed *feed, const Relation *relation, const Relation *
 
 static Status copy_table(Engine *engine, const Relation *table, RowBuffer *out) {
     if (is_system_name(table->name)) return system_table_rows(engine, table, out);
-    if (table->table.is_view) jobs_warn_if_stale(engine, table);
+    if (relation_is_kept_by_job(table)) jobs_warn_if_stale(engine, table);
     Step step = engine_begin_step(engine);
     Status status = table_copy_rows(feed_of(engine, table)->head, out, &step);
     graph_end_step(&step);

@@ -5,6 +5,7 @@
 
 #include "engine/engine.h"
 #include "engine/merge.h"
+#include "engine/serial.h"
 
 struct Feed {
     FieldLoader loader; /* decodes the records in hand */
@@ -29,6 +30,10 @@ struct Feed {
     bool is_finite;
     bool is_continued; /* its scan goes on with another feed, so it sends no end */
     bool has_ended;
+
+    uint32_t writer_count;
+    bool is_serial; /* it runs one tick a step */
+    FeedLinks links;
 
     bool is_chosen; /* for the pump to read */
     MergeInput merge;

@@ -25,13 +25,9 @@ const char *jobs_status(const Query *job) {
     return job_is_paused(&job->job) ? "SUSPENDED" : "RUNNING";
 }
 
-static bool keeps_view(const Query *job) {
-    return job->target && relation_is_materialized(job->target);
-}
-
 static Query *job_of_view(const Engine *engine, const Relation *view) {
     Query *query = engine->first_query;
-    while (query && !(query->name && query->target == view))
+    while (query && !(query->name && query->keeps_target && query->target == view))
         query = query->next;
     return query;
 }
@@ -54,7 +50,7 @@ void jobs_drop_view(Engine *engine, const Relation *view) {
 void jobs_warn_if_stale(const Engine *engine, const Relation *view) {
     const Query *job = job_of_view(engine, view);
     if (job && (job->job.has_failed || job_is_paused(&job->job)))
-        engine_warn(engine, "materialized view \"%s\" may be out of date: its job is %s",
+        engine_warn(engine, "%s \"%s\" may be out of date: its job is %s", relation_noun(view),
                     view->name, jobs_status(job));
 }
 
@@ -78,7 +74,8 @@ static Status apply_options(Query *job, const Command *command) {
 static const Query *rival_of(const Engine *engine, const Command *command) {
     const Query *existing = jobs_find(engine, command->name);
     if (!existing) return NULL;
-    bool gives_way = keeps_view(existing) ? command->kind == COMMAND_MATERIALIZE : !existing->sink;
+    bool gives_way =
+        existing->keeps_target ? command->kind == COMMAND_MATERIALIZE : !existing->sink;
     return gives_way ? NULL : existing;
 }
 
@@ -166,13 +163,14 @@ static Status fail_no_job(Engine *engine, const char *name) {
 
 static Status drop_by_name(Query *job) {
     Error *error = &job->engine->error;
-    if (!keeps_view(job)) {
+    if (!job->keeps_target) {
         drop(job);
         return STATUS_OK;
     }
-    Status status = fail(error, STATUS_INVALID,
-                         "cannot drop job \"%s\", which keeps a materialized view", job->name);
-    error_hint(error, "Write DROP MATERIALIZED VIEW.");
+    Status status = fail(error, STATUS_INVALID, "cannot drop job \"%s\", which keeps a %s",
+                         job->name, relation_noun(job->target));
+    error_hint(error, "Write DROP %s.",
+               relation_is_window(job->target) ? "TABLE" : "MATERIALIZED VIEW");
     return status;
 }
 

@@ -41,7 +41,7 @@ void pump_clock(Engine *engine) {
     step.is_branched = true;
     for (Query *query = engine->first_query; query; query = query->next)
         if (hears_clock(query)) push_clock(query, &step);
-    graph_end_step(&step);
+    engine_end_step(engine, &step);
 }
 
 static void reload_table(Engine *engine, Operator *table, Step *step) {

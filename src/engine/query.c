@@ -6,6 +6,7 @@
 #include "engine/limits.h"
 #include "engine/output.h"
 #include "engine/sink.h"
+#include "engine/turnstile.h"
 #include "operator/operators.h"
 #include "plan/event_time.h"
 
@@ -28,6 +29,9 @@ Status query_new(Engine *engine, Query **out) {
 
 void query_stop(Query *query) {
     Engine *engine = query->engine;
+    bool changes_groups = engine->ordered_writer_count > 0 && query_is_continuous(query);
+    engine->ordered_writer_count -= query_orders_writes(query);
+    if (query->target_feed) query->target_feed->writer_count--;
     engine->clock_follower_count -= query->follows_clock;
     engine->graph.timing_requests -= query->is_analyzed;
     limits_set(query, job_options_default());
@@ -46,6 +50,7 @@ void query_stop(Query *query) {
     query->sink = NULL;
     query->target_feed = NULL;
     query->output = NULL;
+    if (changes_groups) serial_update(engine);
     if (query->plan) feeds_sweep(engine); /* before the plan goes, which their sources may borrow */
 }
 
@@ -91,10 +96,11 @@ static Status connect_feed(Query *query, Operator *scan, Demand demand) {
         reading.time_field = (int)plan->fields.columns[demand.time_column];
     TRY(feed_for_scan(engine, scan->plan, query->target, &reading.feed));
     TRY(graph_connect(reading.feed->head, scan, 0, NULL, &engine->error));
-    if (plan->is_live && !is_system_name(plan->relation->name)) {
+    const Relation *relation = plan->relation;
+    if (plan->is_live && relation->kind == RELATION_TABLE && !is_system_name(relation->name)) {
         reading.first_rows = reading.feed;
         reading.first_rows->is_continued = true;
-        reading.feed = feed_of(engine, plan->relation);
+        reading.feed = feed_of(engine, relation);
         TRY(graph_connect(reading.feed->head, scan, 0, NULL, &engine->error));
     }
 
@@ -122,7 +128,9 @@ static Status build(Query *query, const Plan *plan, Demand demand, Operator **ou
     for (uint32_t input = 0; input < plan->input_count; input++)
         TRY(build(query, plan->inputs[input], demand_on(plan, input, demand), &inputs[input]));
 
-    OperatorSetup setup = {operator_class_for(plan), &query->job, plan, NULL};
+    bool takes_steps = plan->kind == PLAN_SPLIT && plan->split.takes_steps;
+    OperatorSetup setup = {takes_steps ? &turnstile_class : operator_class_for(plan), &query->job,
+                           plan, NULL};
     TRY(graph_add(&engine->graph, setup, out, &engine->error));
     Operator *junction = plan->input_count > 1 ? *out : NULL;
     bool is_reversed = plan->kind == PLAN_JOIN && plan->join.right_goes_first;
@@ -138,6 +146,9 @@ Status query_start(Query *query, const Command *command) {
     query->plan = command->plan;
     query->target = command->relation;
     query->writing = command->writing;
+    query->write_options = command->write_options;
+    query->keeps_target = command->kind == COMMAND_MATERIALIZE;
+    query->starts_silently = command->starts_silently;
     query->number = ++engine->queries_started;
     query->started_us = engine_now_us(engine);
     query->follows_clock = plan_follows_clock(query->plan);
@@ -147,5 +158,7 @@ Status query_start(Query *query, const Command *command) {
 
     Operator *root;
     TRY(build(query, query->plan, (Demand){.time_column = NO_COLUMN}, &root));
-    return sink_open(query, root);
+    TRY(sink_open(query, root));
+    if (engine->ordered_writer_count > 0 && query_is_continuous(query)) serial_update(engine);
+    return STATUS_OK;
 }

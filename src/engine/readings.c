@@ -55,7 +55,7 @@ static Status read_merged(Engine *engine, const Reading *readings, size_t count)
 static void end_scan(Engine *engine, Operator *scan) {
     Step step = engine_begin_step(engine);
     graph_push(scan, 0, &(Batch){.ends = true}, &step);
-    graph_end_step(&step);
+    engine_end_step(engine, &step);
     retire_finished(engine);
 }
 
@@ -90,7 +90,9 @@ static Status read_all(Query *query) {
         const Reading *group = &query->readings[at];
         size_t count = group_size(query, at);
         at += count;
+        query->is_muted = query->starts_silently && group->first_rows;
         Status status = count > 1 ? read_merged(engine, group, count) : read_alone(engine, group);
+        if (engine_is_running(engine, number)) query->is_muted = false;
         bool is_cut_short = status != STATUS_OK || engine->call.output_was_refused;
         if (is_cut_short && engine_is_running(engine, number)) abandon(query);
         TRY(status);
@@ -109,7 +111,7 @@ Status readings_begin(Query *query) {
     Engine *engine = query->engine;
     Step step = engine_begin_step(engine);
     job_start(&query->job, &step);
-    graph_end_step(&step);
+    engine_end_step(engine, &step);
     sort_by_stage(query->readings, query->reading_count);
     engine->call.holds_timers = can_be_written_to(query);
     Status status = read_all(query);

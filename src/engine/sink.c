@@ -8,6 +8,24 @@
 /* A step recurses once for each operator on a path. */
 enum { MAX_GRAPH_DEPTH = 4096 };
 
+typedef struct {
+    Operator base;
+    Outbox outbox; /* for a target that runs one tick a step */
+} Sink;
+
+static bool writes_stream(const Query *query) {
+    return query->target_feed->relation->kind == RELATION_STREAM;
+}
+
+/* Whether it updates or deletes the rows of a named window. */
+static bool changes_window(const Query *query) {
+    return query->target_feed && writes_stream(query) && query->writing > WRITE_REPLACE;
+}
+
+static bool keeps_ticks(const Query *query) {
+    return !writes_stream(query) || query->write_options.keeps_ticks || changes_window(query);
+}
+
 static Status require_open(const Feed *stream, Error *error) {
     if (!stream->has_ended) return STATUS_OK;
     return fail(error, STATUS_INVALID, "cannot write to stream \"%s\", which is closed",
@@ -17,7 +35,8 @@ static Status require_open(const Feed *stream, Error *error) {
 static Status write_stream(Query *query, const Batch *rows, Step *step) {
     if (rows->count == 0) return STATUS_OK;
     TRY(require_open(query->target_feed, step->error));
-    Batch events = {rows->count, rows->width, rows->columns, .ticks = rows->ticks};
+    Batch events = {rows->count, rows->width, rows->columns, rows->ticks,
+                    .retractions = rows->retractions};
     operator_emit(query->sink, &events, step);
     return STATUS_OK;
 }
@@ -28,7 +47,10 @@ static Status write_table(Query *query, const Batch *rows, uint32_t *count, Step
     Status status = table_write(query->target_feed->head, query->writing, rows, count, step);
     query->sink->rows_out += *count;
     if (status != STATUS_DUPLICATE && !status_blames_row(status)) return status;
-    return operator_blame(query->sink, (RowView){rows, (*count)++, query->plan->schema}, step);
+    RowView row = {rows, (*count)++, query->plan->schema};
+    if (!query->write_options.rejects_bad_keys) return operator_blame(query->sink, row, step);
+    return operator_reject(query->sink,
+                           (Rejection){REJECTED_BAD_VALUE, step->error->message, .row = row}, step);
 }
 
 /* A folder is complete only when it is for every query that writes there. */
@@ -57,7 +79,7 @@ static Status write_rows(Query *query, const Batch *rows, uint32_t *count, Step 
     *count = rows->count;
     if (query->is_analyzed) return STATUS_OK;
     if (query->output) return write_output(query, rows, step);
-    if (query->target->kind == RELATION_STREAM) return write_stream(query, rows, step);
+    if (writes_stream(query)) return write_stream(query, rows, step);
     return write_table(query, rows, count, step);
 }
 
@@ -99,8 +121,7 @@ static Status write_rest(Query *query, const Batch *rows, uint32_t first, Step *
     return backlog_hold(&query->held_output, query->sink, &part, step);
 }
 
-static Status sink_push(Operator *self, uint32_t input, const Batch *rows, Step *step) {
-    (void)input;
+static Status write_or_hold(Operator *self, const Batch *rows, Step *step) {
     Query *query = self->context;
     const Job *job = self->job;
     uint32_t count = 0;
@@ -113,28 +134,108 @@ static Status sink_push(Operator *self, uint32_t input, const Batch *rows, Step 
     return STATUS_OK;
 }
 
-static const OperatorClass sink_class = {.size_bytes = sizeof(Operator), .push = sink_push};
+static void contain(Operator *sink, Status status, const Step *step) {
+    if (status != STATUS_OK && !sink->is_stopped) graph_fail(sink, 0, step->error);
+}
+
+static void write_tick(Operator *sink, const Batch *rows, const Step *cause) {
+    Query *query = sink->context;
+    Feed *target = query->target_feed;
+    if (writes_stream(query) && rows->count > 0 && !sink->job->has_fault && !target->has_ended) {
+        sink->rows_out += rows->count;
+        target->head->rows_in += rows->count;
+        agenda_serve(query->engine, target->head, rows, cause);
+        return;
+    }
+    Step step = engine_follow_step(query->engine, cause);
+    contain(sink, write_or_hold(sink, rows, &step), &step);
+    engine_end_step(query->engine, &step);
+}
+
+static Status pass_on(Operator *self, const Batch *rows, Step *step) {
+    const Query *query = self->context;
+    if (query->target_feed && query->target_feed->is_serial)
+        return outbox_hold(&((Sink *)self)->outbox, rows, step);
+    return write_or_hold(self, rows, step);
+}
+
+static Status sink_push(Operator *self, uint32_t input, const Batch *rows, Step *step) {
+    (void)input;
+    const Query *query = self->context;
+    Batch written = query->is_muted ? batch_progress(rows) : *rows;
+    if (written.count > 0 && changes_window(query))
+        TRY(table_writes_as_changes(query->target->schema, query->writing, rows, &written, step));
+    return pass_on(self, &written, step);
+}
+
+static Status sink_init(Operator *self, Error *error) {
+    (void)error;
+    ((Sink *)self)->outbox = outbox_of(self, write_tick);
+    return STATUS_OK;
+}
+
+static void sink_release(Operator *self) { outbox_release(&((Sink *)self)->outbox); }
+
+static const OperatorClass sink_class = {
+    .size_bytes = sizeof(Sink),
+    .init = sink_init,
+    .push = sink_push,
+    .release = sink_release,
+};
 
 void sink_replay(Operator *sink, const Batch *rows, Step *step) {
-    if (!sink->is_stopped && sink_push(sink, 0, rows, step) != STATUS_OK && !sink->is_stopped)
-        graph_fail(sink, 0, step->error);
+    if (!sink->is_stopped) contain(sink, pass_on(sink, rows, step), step);
+}
+
+static Status check_target(const Query *query, Error *error) {
+    const Relation *target = query->target;
+    TRY(require_open(query->target_feed, error));
+    bool retracts = changes_window(query) || (writes_stream(query) && query->plan->is_changelog);
+    if (retracts && !query->target_feed->relation->stream.is_signed)
+        return fail(error, STATUS_UNSUPPORTED,
+                    "cannot update or delete the rows of window \"%s\", which keeps batches",
+                    target->name);
+    if (!serial_finds_cycle(query)) return STATUS_OK;
+    return fail(error, STATUS_INVALID,
+                "cannot insert into %s \"%s\" what comes from it: that is a cycle",
+                relation_noun(target), target->name);
+}
+
+/* The graph can have no loop, so this sink has no edge to its target. It needs none, as the target
+ * runs one tick a step, but that must still rank after what causes the rows. */
+static void close_loop(Query *query) {
+    Engine *engine = query->engine;
+    engine->ordered_writer_count += !query_orders_writes(query);
+    query->closes_loop = true;
+    for (size_t index = 0; index < query->reading_count; index++)
+        graph_raise_rank(query->target_feed->head, query->readings[index].feed->head->rank + 1);
 }
 
 /* A stream merges what its writers emit. A table's writers must take their turns, since they write
  * to it themselves; their edges to it carry nothing, and only put them first. */
 static Status connect_feed(Query *query, Operator *root) {
-    Error *error = &query->engine->error;
+    Engine *engine = query->engine;
+    Error *error = &engine->error;
     const Relation *target = query->target;
-    query->target_feed = feed_of(query->engine, target);
+    if (relation_is_window(target) && !query->keeps_target) target = target->table.inbox;
+    query->target_feed = feed_of(engine, target);
+    query->target_feed->writer_count++;
+    engine->ordered_writer_count += query_orders_writes(query);
+    TRY(check_target(query, error));
+
+    /* The steps of a finite query are batches, so it cannot wait for the end of one. */
+    Outbox *outbox = &((Sink *)query->sink)->outbox;
+    outbox->is_queued =
+        query->write_options.delivery == DELIVER_QUEUED && query_is_continuous(query);
+    outbox->splits_ticks = !keeps_ticks(query);
+
     Operator *head = query->target_feed->head;
-    TRY(require_open(query->target_feed, error));
-    TRY(graph_connect(root, query->sink, 0, target->kind == RELATION_TABLE ? head : NULL, error));
-    if (graph_reaches(head, query->sink))
-        return fail(error, STATUS_INVALID,
-                    "cannot insert into %s \"%s\" what comes from it: that is a cycle",
-                    relation_noun(target), target->name);
-    TRY(graph_connect(query->sink, head, 0, head, error));
-    for (const Feed *feed = query->engine->feeds; feed; feed = feed->next)
+    if (graph_reaches(head, root)) close_loop(query);
+    bool takes_turn = !writes_stream(query) && !query->closes_loop;
+    TRY(graph_connect(root, query->sink, 0, takes_turn ? head : NULL, error));
+    uint32_t input = keeps_ticks(query) ? (uint32_t)query->number : 0;
+    if (!query->closes_loop) TRY(graph_connect(query->sink, head, input, head, error));
+    for (const Feed *feed = engine->feeds; feed; feed = feed->next)
         if (feed->head->rank % DROPS_RANK > MAX_GRAPH_DEPTH)
             return fail(error, STATUS_LIMIT, "chain of streams is too long (limit %d operators)",
                         MAX_GRAPH_DEPTH);

@@ -19,6 +19,7 @@ typedef struct {
      * `has_more_parts` in all but the last. A part sees what the earlier ones have done. */
     uint32_t part;
     bool has_more_parts;
+    bool is_explained; /* then the earlier parts have done nothing */
 } Translation;
 
 struct Dialect {

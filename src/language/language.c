@@ -94,7 +94,8 @@ static Status translate(const Dialect *dialect, Planner *planner, const DialectS
                         ScriptPlace *place, Command *out) {
     const SqlStatement *frame = &statement->frame;
     Sources sources = {0};
-    Translation translation = {planner, &sources, .part = place->part};
+    Translation translation = {planner, &sources, .part = place->part,
+                               .is_explained = frame->is_explained};
     *out = (Command){.span = frame->span, .is_conditional = frame->if_not_exists};
     planner->finality = FINAL_NEVER;
     TRY(lower_job_options(planner, frame, out));

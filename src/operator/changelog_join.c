@@ -23,18 +23,13 @@ static Status take_row(Join *self, const Arrival *arrival, Step *step) {
         TRY(arrival_values(arrival, &values, step));
         return join_pad(self, side, values, retracts, step);
     }
-    StoredRow *row =
-        retracts ? row_store_find_equal(arrival->bucket, side, arrival->rows, arrival->row) : NULL;
+    StoredRow *row = retracts ? join_remove(self, arrival) : NULL;
     if (retracts && !row) return STATUS_OK; /* its key has been forgotten */
-    if (retracts)
-        row_store_remove(&self->store, side, row);
-    else
-        TRY(join_store(self, arrival, &row, step));
+    if (!retracts) TRY(join_store(self, arrival, &row, step));
 
     Partners partners;
     Candidates candidates = all_candidates(arrival->bucket, !side);
-    TRY(join_find_partners(self, side, row->values, &candidates,
-                           &partners, step));
+    TRY(join_find_partners(self, side, row->values, &candidates, &partners, step));
     row->match_count = (uint32_t)partners.count;
     for (size_t index = 0; index < partners.count; index++)
         TRY(change_pair(self, side, row->values, partners.rows[index], retracts, step));

@@ -57,6 +57,13 @@ Status join_store(Join *self, const Arrival *arrival, StoredRow **out, Step *ste
     return join_store_after(self, arrival, arrival->bucket->last[arrival->side], out, step);
 }
 
+StoredRow *join_remove(Join *self, const Arrival *arrival) {
+    StoredRow *row = row_store_find_equal(&self->store, arrival->bucket, arrival->side,
+                                          arrival->rows, arrival->row);
+    if (row) row_store_remove(&self->store, arrival->side, row);
+    return row;
+}
+
 Status arrival_values(const Arrival *arrival, const Value **out, Step *step) {
     const Batch *rows = arrival->rows;
     Value *values = arena_allocate(step->scratch, rows->width, sizeof *values);
@@ -137,7 +144,7 @@ static Status take_rows_until(Join *self, Input *input, Tick tick, Step *step) {
                            input->times ? input->times[row] : 0};
         if (row + PREFETCH_ROWS < rows->count)
             prefetch(input->buckets[row + PREFETCH_ROWS]->first[!input->side]);
-        pairs_join_tick(&self->pairs, rows->ticks[row], step);
+        if (!self->kind->complete_tick) pairs_join_tick(&self->pairs, rows->ticks[row], step);
         TRY(self->kind->take_row(self, &arrival, step));
         row_store_check_later(&self->store, arrival.bucket);
         self->rows_seen++;
@@ -148,6 +155,7 @@ static Status take_rows_until(Join *self, Input *input, Tick tick, Step *step) {
 static Status take_move(Join *self, int side, Move move, Step *step) {
     if (self->kind->follows_left)
         return side == LEFT ? pairs_add_move(&self->pairs, move, step) : STATUS_OK;
+    if (self->kind->complete_tick) TRY(self->kind->complete_tick(self, step));
     progress_note(&self->progress, (uint32_t)side, move);
     if (move.lane == self->horizons[side].lane) TRY(self->kind->advance(self, move.tick, step));
     if (!lane_is_clock(move.lane) ||
@@ -171,6 +179,7 @@ Status join_push(Operator *base, uint32_t side, const Batch *rows, Step *step) {
 
     bool ends = false;
     if (rows->ends) {
+        if (self->kind->complete_tick) TRY(self->kind->complete_tick(self, step));
         bool both_have_ended = progress_end(&self->progress, side);
         ends = self->kind->follows_left ? side == LEFT : both_have_ended;
         if (self->kind->advance)

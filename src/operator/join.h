@@ -25,6 +25,9 @@ typedef struct {
     Status (*take_row)(Join *self, const Arrival *arrival, Step *step);
     /* Called when a side's watermark has moved, or the side has ended. Optional. */
     Status (*advance)(Join *self, Tick cause, Step *step);
+    /* Called before each move and each end. Optional; if it is there, it also chooses the ticks of
+     * the pairs. */
+    Status (*complete_tick)(Join *self, Step *step);
     bool orders_rows_by_time; /* each stored row is also in its side's timeline */
     bool follows_left;        /* the left side's moves and end are the output's */
 } JoinKind;
@@ -75,6 +78,9 @@ MUST_USE Status join_store_after(Join *self, const Arrival *arrival, StoredRow *
 /* Stores a row last. */
 MUST_USE Status join_store(Join *self, const Arrival *arrival, StoredRow **out, Step *step);
 
+/* Removes the earliest stored row that equals a retraction, and returns it, or NULL. */
+StoredRow *join_remove(Join *self, const Arrival *arrival);
+
 /* A copy of the row in scratch, for one that is not stored. */
 MUST_USE Status arrival_values(const Arrival *arrival, const Value **out, Step *step);
 
@@ -97,8 +103,8 @@ static inline Candidates all_candidates(const Bucket *bucket, int other_side) {
 }
 
 /* A pair for which the condition cannot be evaluated is blamed, and does not match. */
-MUST_USE Status join_find_partners(Join *self, int side, const Value *row, const Candidates *candidates,
-                                   Partners *out, Step *step);
+MUST_USE Status join_find_partners(Join *self, int side, const Value *row,
+                                   const Candidates *candidates, Partners *out, Step *step);
 
 /* Emits a row with each partner, which it marks as matched. */
 MUST_USE Status join_emit_pairs(Join *self, int side, const Value *row, Partners partners,

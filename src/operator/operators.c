@@ -54,6 +54,8 @@ const OperatorClass *operator_class_for(const Plan *plan) {
     case PLAN_REVISION: return &revision_class;
     case PLAN_STATUS: return &status_class;
     case PLAN_CORRELATE: return &correlate_class;
+    case PLAN_SPLIT: return &split_class;
+    case PLAN_ECHO: return &echo_class;
     case PLAN_KIND_COUNT: break;
     }
     return NULL;

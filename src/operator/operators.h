@@ -39,5 +39,7 @@ extern const OperatorClass revision_class;
 extern const OperatorClass status_class;
 extern const OperatorClass correlate_class;
 extern const OperatorClass mutual_join_class;
+extern const OperatorClass split_class;
+extern const OperatorClass echo_class;
 
 const OperatorClass *operator_class_for(const Plan *plan);

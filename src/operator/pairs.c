@@ -42,6 +42,10 @@ void pairs_join_tick(Pairs *pairs, Tick cause, const Step *step) {
     pairs->is_open = true;
 }
 
+void pairs_next_tick(Pairs *pairs, const Step *step) {
+    tick_after(&pairs->outlet.ticks, pairs->cause, step);
+}
+
 void pairs_begin_instant(Pairs *pairs, Tick cause, const Step *step) {
     tick_after(&pairs->outlet.ticks, cause, step);
     pairs->is_open = false;

@@ -20,6 +20,9 @@ void pairs_release(Pairs *pairs);
 /* Makes the pairs that follow part of the tick `cause`. */
 void pairs_join_tick(Pairs *pairs, Tick cause, const Step *step);
 
+/* Gives them a further tick, which later pairs of the same cause share. */
+void pairs_next_tick(Pairs *pairs, const Step *step);
+
 /* Gives them a tick of their own, as for one instant at which rows expire. */
 void pairs_begin_instant(Pairs *pairs, Tick cause, const Step *step);
 

@@ -7,8 +7,7 @@ static Status change_right(Join *self, const Arrival *arrival, Step *step) {
     if (!arrival->can_match && !join_plan(self)->preserves[RIGHT]) return STATUS_OK;
     StoredRow *row;
     if (!batch_retracts(arrival->rows, arrival->row)) return join_store(self, arrival, &row, step);
-    row = row_store_find_equal(arrival->bucket, RIGHT, arrival->rows, arrival->row);
-    if (row) row_store_remove(&self->store, RIGHT, row);
+    join_remove(self, arrival);
     return STATUS_OK;
 }
 
@@ -29,6 +28,8 @@ static Status take_row(Join *self, const Arrival *arrival, Step *step) {
     if (!candidates.first && !plan->preserves[LEFT]) return STATUS_OK;
     if (candidates.first && plan->matching == MATCH_EXISTS && !plan->condition)
         candidates.stop = candidates.first->next;
+    if (candidates.first && candidates.first->next && plan->pads_several && !plan->condition)
+        candidates.stop = candidates.first->next->next;
 
     const Value *row;
     Partners partners;
@@ -36,9 +37,10 @@ static Status take_row(Join *self, const Arrival *arrival, Step *step) {
     TRY(join_find_partners(self, LEFT, row, &candidates, &partners, step));
     if (plan->matching == MATCH_EXISTS)
         return pairs_add(&self->pairs, LEFT, row, &answers[partners.count > 0], retracts, step);
-    if (plan->matching == MATCH_ONE && partners.count > 1)
+    bool has_too_many = plan->matching == MATCH_ONE && partners.count > 1;
+    if (has_too_many && !plan->pads_several)
         return blame_second_match(self, arrival, partners.count, step);
-    if (partners.count == 0) return join_pad(self, LEFT, row, retracts, step);
+    if (partners.count == 0 || has_too_many) return join_pad(self, LEFT, row, retracts, step);
     return join_emit_pairs(self, LEFT, row, partners, retracts, step);
 }
 

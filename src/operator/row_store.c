@@ -102,8 +102,9 @@ bool row_store_can_match(const RowStore *store, const Bucket *bucket) {
     return true;
 }
 
-static bool equals(const StoredRow *stored, const Batch *rows, uint32_t row) {
+static bool equals(const StoredRow *stored, const Batch *rows, uint32_t row, uint32_t ignored) {
     for (uint32_t index = 0; index < rows->width; index++) {
+        if (index == ignored) continue;
         const Column *column = &rows->columns[index];
         Value value = column_get(column, row);
         if (value_compare(column->physical, &stored->values[index], &value) != 0) return false;
@@ -111,9 +112,12 @@ static bool equals(const StoredRow *stored, const Batch *rows, uint32_t row) {
     return true;
 }
 
-StoredRow *row_store_find_equal(const Bucket *bucket, int side, const Batch *rows, uint32_t row) {
+StoredRow *row_store_find_equal(const RowStore *store, const Bucket *bucket, int side,
+                                const Batch *rows, uint32_t row) {
+    const JoinPlan *join = &store->plan->join;
+    uint32_t ignored = side == LEFT && join->has_quiet_column ? join->quiet_column : UINT32_MAX;
     StoredRow *stored = bucket->first[side];
-    while (stored && !equals(stored, rows, row))
+    while (stored && !equals(stored, rows, row, ignored))
         stored = stored->next;
     return stored;
 }

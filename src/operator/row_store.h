@@ -58,8 +58,10 @@ MUST_USE Status row_store_insert(RowStore *store, int side, Bucket *bucket, Stor
 /* Whether no part of its key is NULL. */
 bool row_store_can_match(const RowStore *store, const Bucket *bucket);
 
-/* The earliest stored row that equals one of a batch, or NULL. */
-StoredRow *row_store_find_equal(const Bucket *bucket, int side, const Batch *rows, uint32_t row);
+/* The earliest stored row that equals one of a batch, or NULL. It searches from the oldest, which
+ * is the one that a window usually retracts. */
+StoredRow *row_store_find_equal(const RowStore *store, const Bucket *bucket, int side,
+                                const Batch *rows, uint32_t row);
 
 void row_store_remove(RowStore *store, int side, StoredRow *row);
 

@@ -84,6 +84,15 @@ typedef struct {
     Row *removed; /* they are freed once their retractions have been emitted */
 } Write;
 
+static Writing writing_of_row(Writing writing, const Batch *rows, uint32_t index) {
+    if (writing != WRITE_MERGE) return batch_retracts(rows, index) ? WRITE_DELETE : writing;
+    return (Writing)column_get(&rows->columns[rows->width - 1], index).integer;
+}
+
+static bool has_two_halves(Writing writing) {
+    return writing == WRITE_UPDATE || writing == WRITE_MERGE;
+}
+
 static void note_change(Write *write, const Row *row, uint32_t index, bool retracts) {
     uint32_t at = write->change_count++;
     write->changes[at] = row->values;
@@ -150,18 +159,20 @@ static Queue *find_queue(Table *self, const KeyBatch *keys, uint32_t index) {
 static Status write_row(Write *write, uint32_t index, Error *error) {
     Table *self = write->table;
     const Relation *relation = relation_of(self);
-    Queue *found = find_queue(self, &write->keys, index);
-    if (write->writing == WRITE_DELETE || batch_retracts(write->rows, index)) {
+    Writing writing = writing_of_row(write->writing, write->rows, index);
+    Queue *found =
+        find_queue(self, writing == WRITE_INSERT ? &write->new_keys : &write->keys, index);
+    if (writing == WRITE_DELETE) {
         if (found) remove_oldest(write, found, index);
         return STATUS_OK;
     }
-    bool is_update = write->writing == WRITE_UPDATE;
+    bool is_update = writing == WRITE_UPDATE;
     if (is_update && !found) return STATUS_OK; /* a job has deleted it since it was read */
     if (relation->table.key_count == 0)
         return add_row(write, index, is_update ? found : NULL, error);
 
     TRY(require_key(relation, &write->new_rows, index, error));
-    Queue *replaced = write->writing == WRITE_INSERT ? NULL : found;
+    Queue *replaced = writing == WRITE_INSERT ? NULL : found;
     Queue *rival = is_update ? find_queue(self, &write->new_keys, index) : found;
     if (rival && rival != replaced) return fail_duplicate(self, rival->first, error);
     return add_row(write, index, replaced, error);
@@ -180,7 +191,7 @@ static Status begin_write(Write *write, Step *step) {
     TRY(key_table_encode(&self->queues, write->rows, NULL, &write->keys, step));
     write->new_rows = *write->rows;
     write->new_keys = write->keys;
-    if (write->writing != WRITE_UPDATE) return STATUS_OK;
+    if (!has_two_halves(write->writing)) return STATUS_OK;
     write->new_rows.columns += relation_of(self)->schema.count;
     return key_table_encode(&self->queues, &write->new_rows, NULL, &write->new_keys, step);
 }
@@ -222,6 +233,30 @@ Status table_write(Operator *table, Writing writing, const Batch *rows, uint32_t
     if (*written == rows->count) return STATUS_OK;
     *step->error = fault;
     return fault.status;
+}
+
+Status table_writes_as_changes(Schema schema, Writing writing, const Batch *rows, Batch *out,
+                               Step *step) {
+    size_t most = 2 * (size_t)rows->count;
+    Column *columns = arena_allocate(step->scratch, schema.count, sizeof *columns);
+    const Value **changes = arena_allocate(step->scratch, most, sizeof(Value *));
+    Tick *ticks = arena_allocate(step->scratch, most, sizeof *ticks);
+    uint8_t *retractions = arena_allocate(step->scratch, most, 1);
+    Value *values = arena_allocate(step->scratch, rows->count, rows->width * sizeof *values);
+    if (!columns || !changes || !ticks || !retractions || !values) return fail_memory(step->error);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < rows->count; index++, values += rows->width) {
+        Writing own = writing_of_row(writing, rows, index);
+        for (uint32_t column = 0; column < rows->width; column++)
+            column_read(&rows->columns[column], index, &values[column]);
+        for (int half = own == WRITE_INSERT; half <= (own != WRITE_DELETE); half++, count++) {
+            changes[count] = half == 0 ? values : values + schema.count;
+            ticks[count] = rows->ticks[index];
+            retractions[count] = half == 0;
+        }
+    }
+    *out = (Batch){count, schema.count, columns, ticks, retractions, .ends = rows->ends};
+    return rows_unpack(schema, changes, count, step->scratch, columns, step->error);
 }
 
 /* ---- Reading ---- */

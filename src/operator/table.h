@@ -14,5 +14,10 @@ extern const OperatorClass table_class;
 MUST_USE Status table_write(Operator *table, Writing writing, const Batch *rows, uint32_t *written,
                             Step *step);
 
+/* Rows that update, delete or merge, as plain insertions and retractions of a table's `schema`, in
+ * scratch. */
+MUST_USE Status table_writes_as_changes(Schema schema, Writing writing, const Batch *rows,
+                                        Batch *out, Step *step);
+
 /* Appends the rows as they stand, in order of insertion. */
 MUST_USE Status table_copy_rows(const Operator *table, RowBuffer *out, Step *step);

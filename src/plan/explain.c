@@ -181,8 +181,6 @@ static void describe_join(const Plan *plan, Buffer *out) {
         buffer_format(out, "%s %s = %s", key ? "," : " on",
                       plan_name(plan->inputs[LEFT], join->keys[LEFT].columns[key]),
                       plan_name(plan->inputs[RIGHT], join->keys[RIGHT].columns[key]));
-    for (int side = LEFT; side < SIDE_COUNT; side++)
-        if (join->is_silent[side]) buffer_format(out, ", %s side silent", side ? "right" : "left");
     if (join->has_times) describe_join_times(plan, out);
     if (!join->condition) return;
     buffer_append_string(out, ", where ");

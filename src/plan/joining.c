@@ -43,17 +43,27 @@ Status restate_for_right(Planner *planner, const Plan *pairs, const Expr **value
     return restate(planner, pairs, (const uint32_t[]){0, 0}, value);
 }
 
+/* Where the first `count` columns of `pairs` are, if each side's begin at `starts[side]`. */
+static Status layout_of(Planner *planner, const Plan *pairs, const uint32_t starts[SIDE_COUNT],
+                        uint32_t count, ColumnList *out) {
+    uint32_t width = left_width(pairs);
+    uint32_t *columns = arena_allocate(planner->arena, count, sizeof *columns);
+    if (!columns) return fail_memory(planner->error);
+    for (uint32_t column = 0; column < count; column++)
+        columns[column] = column < width ? starts[LEFT] + column : starts[RIGHT] + column - width;
+    *out = (ColumnList){columns, count};
+    return STATUS_OK;
+}
+
 /* The columns that `pairs` has, from a plan in which each side's begin at `starts[side]`. */
 static Status restore_layout(Planner *planner, const Plan *pairs, const uint32_t starts[SIDE_COUNT],
                              Matching matching, const Plan **plan) {
     uint32_t width = left_width(pairs);
     uint32_t count = matching == MATCH_EXISTS ? width + 1 : pairs->schema.count;
     if (starts[LEFT] == 0 && (*plan)->schema.count == count) return STATUS_OK;
-    uint32_t *columns = arena_allocate(planner->arena, count, sizeof *columns);
-    if (!columns) return fail_memory(planner->error);
-    for (uint32_t column = 0; column < count; column++)
-        columns[column] = column < width ? starts[LEFT] + column : starts[RIGHT] + column - width;
-    return plan_pick(planner, *plan, (ColumnList){columns, count}, plan);
+    ColumnList columns;
+    TRY(layout_of(planner, pairs, starts, count, &columns));
+    return plan_pick(planner, *plan, columns, plan);
 }
 
 static bool names_side(const Plan *pairs, const Expr *value, int side) {
@@ -213,9 +223,10 @@ static Status absorb(Planner *planner, Draft *draft, const Plan *pairs, Conjunct
     JoinPlan *join = &draft->plan.join;
     const bool may_sink[SIDE_COUNT] = {!join->preserves[LEFT], !join->preserves[RIGHT]};
     TRY(sink_parts(planner, draft, pairs, may_sink, &parts));
-    if (!can_probe(draft) && !join->has_times) TRY(take_time_bounds(planner, &draft->plan, &parts));
+    if (!join->is_method_fixed && !can_probe(draft) && !join->has_times)
+        TRY(take_time_bounds(planner, &draft->plan, &parts));
     TRY(take_keys(planner, draft, pairs, NULL, &parts));
-    join->method = choose_method(planner, draft);
+    if (!join->is_method_fixed) join->method = choose_method(planner, draft);
     return finish(planner, draft, pairs, parts, out);
 }
 
@@ -260,10 +271,53 @@ static Status join_swapped(Planner *planner, const JoinRequest *request, const P
         .inputs = {request->inputs[RIGHT], request->inputs[LEFT]},
         .preserves = {request->preserves[RIGHT], request->preserves[LEFT]},
         .condition = request->condition,
+        .meeting = request->meeting,
     };
     if (swapped.condition) TRY(restate(planner, pairs, starts, &swapped.condition));
     TRY(plan_join(planner, &swapped, out));
     return restore_layout(planner, pairs, starts, MATCH_ALL, out);
+}
+
+/* The mark of quiet rows is a column of the left side, which the first join of a cascade adds. */
+static Status join_cascaded(Planner *planner, const JoinRequest *request, Draft *draft,
+                            const Plan *pairs, Conjuncts parts, const Plan **out) {
+    JoinPlan *join = &draft->plan.join;
+    uint32_t width = left_width(pairs);
+    join->has_quiet_column = true;
+    join->quiet_column = width - 1;
+    join->gives_quiet_rows = request->has_next;
+    if (!request->has_previous) {
+        const Expr *loud;
+        TRY(expr_constant(&planner->exprs, type_of(TYPE_BOOLEAN), (Value){.boolean = false},
+                          &loud));
+        TRY(plan_with_column(planner, &draft->inputs[LEFT], loud, &join->quiet_column));
+    }
+    const uint32_t starts[SIDE_COUNT] = {0, draft->inputs[LEFT]->schema.count};
+    const Plan *marked_pairs;
+    for (uint32_t index = 0; index < parts.count; index++)
+        TRY(restate(planner, pairs, starts, &parts.items[index]));
+    TRY(plan_pairs(planner, draft->inputs[LEFT], draft->inputs[RIGHT], &marked_pairs));
+    TRY(absorb(planner, draft, marked_pairs, parts, out));
+    if (!request->has_next) return STATUS_OK;
+
+    ColumnList columns;
+    TRY(layout_of(planner, pairs, starts, pairs->schema.count, &columns));
+    TRY(column_list_add(planner, &columns, join->quiet_column));
+    return plan_pick(planner, *out, columns, out);
+}
+
+static Status join_as_asked(Planner *planner, const JoinRequest *request, Draft *draft,
+                            const Plan *pairs, Conjuncts parts, const Plan **out) {
+    JoinPlan *join = &draft->plan.join;
+    bool is_probe = request->meeting == MEET_AFTER_RIGHT || request->meeting == MEET_BEFORE_RIGHT;
+    join->is_method_fixed = true;
+    join->method = is_probe ? JOIN_PROBE : JOIN_MUTUAL;
+    join->preserves[RIGHT] &= !is_probe; /* its rows cause nothing, padded or not */
+    join->right_goes_first = request->meeting == MEET_AFTER_RIGHT;
+    join->takes_whole_tick = request->meeting == MEET_TICK_BY_TICK;
+    if (request->has_next || request->has_previous)
+        return join_cascaded(planner, request, draft, pairs, parts, out);
+    return absorb(planner, draft, pairs, parts, out);
 }
 
 Status plan_join(Planner *planner, const JoinRequest *request, const Plan **out) {
@@ -277,9 +331,13 @@ Status plan_join(Planner *planner, const JoinRequest *request, const Plan **out)
     draft_init(&draft, left, right,
                (JoinPlan){
                    .matching = request->matching,
+                   .pads_several = request->pads_several,
                    .preserves = {request->preserves[LEFT] || request->matching != MATCH_ALL,
                                  request->preserves[RIGHT]},
                });
+    if (request->is_reversed) return join_swapped(planner, request, pairs, out);
+    if (request->meeting != MEET_AS_SQL)
+        return join_as_asked(planner, request, &draft, pairs, parts, out);
     if (request->as_of && (has_versions(right) || !right->is_stored))
         return join_versions(planner, &draft, pairs, request->as_of, parts, out);
     if (request->matching == MATCH_ALL && is_reference(left) && !is_reference(right))

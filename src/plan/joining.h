@@ -28,6 +28,7 @@ typedef struct {
     const Expr *condition; /* may be NULL */
     const Expr *as_of;     /* FOR SYSTEM_TIME AS OF; may be NULL */
     Meeting meeting;
+    bool is_reversed;  /* for MATCH_ALL: in `meeting`, read left for right and right for left */
     bool pads_several; /* for MATCH_ONE, several matches count as none, and are no error */
     /* MEET_TICK_BY_TICK joins three or more sources from the left, and each join must then tell the
      * next what it holds. One that `has_next` gives one more column, last, for that purpose. Leave

@@ -10,6 +10,8 @@ static const NodeRules *const rules[PLAN_KIND_COUNT] = {
     [PLAN_REVISION] = &REVISION_RULES,
     [PLAN_STATUS] = &STATUS_RULES,
     [PLAN_CORRELATE] = &CORRELATE_RULES,
+    [PLAN_SPLIT] = &SPLIT_RULES,
+    [PLAN_ECHO] = &ECHO_RULES,
 };
 
 const NodeRules *node_rules(const Plan *plan) { return rules[plan->kind]; }

@@ -50,6 +50,8 @@ typedef enum {
     PLAN_REVISION,
     PLAN_STATUS,
     PLAN_CORRELATE,
+    PLAN_SPLIT,
+    PLAN_ECHO,
     PLAN_KIND_COUNT,
 } PlanKind;
 
@@ -256,10 +258,21 @@ typedef struct {
     int64_t least_gap; /* of JOIN_INTERVAL: the right time less the left, inclusive */
     int64_t greatest_gap;
 
-    bool right_goes_first;      /* in a tick that both sides share */
-    bool is_silent[SIDE_COUNT]; /* of JOIN_MUTUAL: the side's changes are kept, but probe nothing */
-    bool takes_whole_tick;      /* of JOIN_MUTUAL: both sides change before either probes */
+    bool is_method_fixed;  /* it was asked for, and does not follow from the inputs */
+    bool pads_several;     /* for MATCH_ONE, several matches count as none */
+    bool right_goes_first; /* in a tick that both sides share */
+    bool takes_whole_tick; /* of JOIN_MUTUAL: see MEET_TICK_BY_TICK in joining.h */
+    /* In a cascade of those, a BOOLEAN of the left side marks the rows that only keep the next join
+     * up to date. The last join gives none. */
+    bool has_quiet_column;
+    uint32_t quiet_column;
+    bool gives_quiet_rows;
 } JoinPlan;
+
+typedef struct {
+    ColumnList keys;
+    bool takes_steps; /* each row goes on only when all that the last one caused has been written */
+} SplitPlan;
 
 struct Plan {
     PlanKind kind;
@@ -280,6 +293,7 @@ struct Plan {
         OverPlan over;
         UnnestPlan unnest;
         JoinPlan join;
+        SplitPlan split;
         RowRange limit;
         bool emits_deletes; /* PLAN_EMIT gives these, or else the inserts, as events */
         const struct RetainPlan *retain;

@@ -51,6 +51,9 @@ typedef struct Relation {
              * writes, and feeds the job that keeps the table. Else NULL. */
             struct Relation *inbox;
         } table;
+        struct {
+            bool is_signed; /* its rows may be retractions, as only an inbox's can */
+        } stream;
         ValueList values;
         Series series;
         int64_t events_per_second;
