@@ -126,6 +126,19 @@ static size_t unlink_victims(Retain *self, size_t first) {
     return count;
 }
 
+/* Drops the worst row of each full window that spares the arrival, and returns how many. */
+static size_t make_room(Retain *self, uint32_t row) {
+    size_t victim_count = 0;
+    for (uint32_t index = 0; index < self->rule_count; index++) {
+        const KeepRule *rule = &self->rules[index].rule;
+        if (!rule->spares_arrival || self->found[index][row]->rows.count < rule->count) continue;
+        Victim victim = {self->found[index][row]->rows.first, false};
+        buffer_append(&self->victims, &victim, sizeof victim);
+        victim_count = unlink_victims(self, victim_count);
+    }
+    return victim_count;
+}
+
 static void output_change(Retain *self, Slot arrival, size_t victim_count, Tick tick) {
     const Victim *victims = (const Victim *)self->victims.data;
     bool is_seen = true;
@@ -156,8 +169,8 @@ static Status take_arrival(Retain *self, uint32_t row, Tick tick, Error *error) 
         row_pool_discard(&self->pool, slot);
         return STATUS_OK;
     }
+    size_t victim_count = make_room(self, row);
     TRY(link_row(self, row, self->timers.now, error));
-    size_t victim_count = 0;
     for (uint32_t index = 0; index < self->rule_count; index++) {
         find_victims(self, &self->rules[index], self->found[index][row], slot);
         if (plan_of(self)->applies_in_turn) victim_count = unlink_victims(self, victim_count);

@@ -48,6 +48,7 @@ typedef enum {
     PLAN_WITHIN_TICK,
     PLAN_LOOK_BACK,
     PLAN_REVISION,
+    PLAN_PACE,
     PLAN_STATUS,
     PLAN_CORRELATE,
     PLAN_SPLIT,
@@ -94,8 +95,9 @@ typedef struct {
 typedef struct {
     const Relation *relation;
     ColumnList fields;
-    bool will_end; /* the query says so, though the source is a pipe or a stream */
-    bool is_live;  /* a table's rows as they stand, and then its changes, for ever */
+    bool will_end;         /* the query says so, though the source is a pipe or a stream */
+    bool is_live;          /* a table's rows as they stand, and then its changes, for ever */
+    bool skips_first_rows; /* if it is live: only the changes */
 } ScanPlan;
 
 typedef struct {
@@ -301,6 +303,7 @@ struct Plan {
         const struct WithinTickPlan *within_tick;
         const struct LookBackPlan *look_back;
         const struct RevisionPlan *revision;
+        const struct PacePlan *pace;
         const struct CorrelatePlan *correlate;
     };
 

@@ -33,7 +33,8 @@ typedef struct {
     bool has_time_column;
     uint32_t time_column;
     SortOrder order;
-    bool evicts_newest; /* among rows that tie for last in `order`; or else the oldest */
+    bool evicts_newest;  /* among rows that tie for last in `order`; or else the oldest */
+    bool spares_arrival; /* KEEP_BEST: an arrival always enters, and the worst of the others goes */
 } KeepRule;
 
 typedef enum { BATCH_NONE, BATCH_BY_COUNT, BATCH_BY_CLOCK, BATCH_BY_COLUMN } BatchKind;

@@ -93,6 +93,8 @@ static Status intercept(const Binder *binder, const Tree *tree, const Expr **out
         return bind_value(&plain.base, target, out);
     }
     Scope *rows = self->rules.groups ? select_rows(select) : &select->input;
+    if (select->intercept) TRY(select->intercept(self, tree, rows, out));
+    if (*out) return STATUS_OK;
     if (tree_is_subquery(tree) && self->rules.subqueries)
         return lower_subquery(select->lowering, binder, tree, is_required_by_where(select, tree),
                               rows, out);

@@ -111,25 +111,21 @@ bool can_be_correlated(const SqlQuery *query, TreeKind use) {
            query->emit == SQL_EMIT_UNSTATED;
 }
 
-Status lower_correlated(Lowering lowering, const SqlQuery *query, const Scope *outer,
-                        Subquery *out) {
-    Planner *planner = lowering.planner;
-    const SqlSelect *select = &query->select;
-    Scope inner;
+Status lower_correlated(Planner *planner, const SqlSelect *select, const Scope *outer,
+                        const Scope *inner, Subquery *out) {
     Scope both;
     const Plan *pairs;
-    TRY(lower_from(lowering, select->from, &inner));
-    TRY(plan_pairs(planner, outer->plan, inner.plan, &pairs));
-    TRY(scope_of_pairs(planner, pairs, outer, &inner, &both));
+    TRY(plan_pairs(planner, outer->plan, inner->plan, &pairs));
+    TRY(scope_of_pairs(planner, pairs, outer, inner, &both));
     for (uint32_t column = 0; column < left_width(pairs); column++)
         both.columns[column].is_outer = true;
 
-    *out = (Subquery){.rows = inner.plan};
+    *out = (Subquery){.rows = inner->plan};
     Binder binder = {planner, &both, .clause = "a correlated subquery"};
     if (select->where) TRY(bind_condition(&binder, select->where, &out->condition));
     const Tree *item = select->items[0].value;
     if (select->item_count != 1 || item->kind == TREE_STAR) return STATUS_OK;
     if (has_aggregate(item))
-        return aggregate_by_correlation(planner, item, outer, &inner, pairs, out);
+        return aggregate_by_correlation(planner, item, outer, inner, pairs, out);
     return bind_value(&binder, item, &out->value);
 }

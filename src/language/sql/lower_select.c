@@ -52,7 +52,7 @@ static Status expand_star(Select *select, const Tree *star) {
                    "\"%s\" is not a source of this query", star->path.items[0].text);
 }
 
-static Status list_outputs(Select *select) {
+Status select_list_outputs(Select *select) {
     const SqlSelect *syntax = &select->query->select;
     for (const SqlItem *item = syntax->items; item < syntax->items + syntax->item_count; item++) {
         if (item->value->kind == TREE_STAR)
@@ -135,28 +135,32 @@ static Status bind_order_key(Select *select, const Tree *tree, const Scope *outp
     return expr_label(planner, key, &projection->names[*column]);
 }
 
+Status select_project(Select *select, Scope *out, uint32_t **order_keys) {
+    Planner *planner = select->planner;
+    SortList order = select->query->order;
+    Projection projection;
+    TRY(bind_outputs(select, &projection, out));
+    *order_keys = arena_allocate(planner->arena, order.count, sizeof(uint32_t));
+    if (!*order_keys) return fail_memory(planner->error);
+    for (uint32_t index = 0; index < order.count; index++)
+        TRY(bind_order_key(select, order.items[index].value, out, &projection,
+                           &(*order_keys)[index]));
+    return plan_project(planner, select_rows(select)->plan, projection.values, projection.names,
+                        projection.count, &out->plan);
+}
+
 Status lower_select(Lowering lowering, const SqlQuery *query, Scope *out) {
     Planner *planner = lowering.planner;
     const SqlSelect *syntax = &query->select;
     Select select = {lowering, planner, .query = query};
-    Projection projection;
     TRY(lower_source(&select));
     TRY(lower_filter(&select, syntax->where, "WHERE", (ClauseRules){.subqueries = true}));
-    TRY(list_outputs(&select));
+    TRY(select_list_outputs(&select));
     TRY(select_group(&select));
     TRY(lower_filter(&select, syntax->having, "HAVING",
                      (ClauseRules){.groups = true, .aliases = true, .subqueries = true}));
-    TRY(bind_outputs(&select, &projection, out));
-
-    uint32_t *keys = arena_allocate(planner->arena, query->order.count, sizeof *keys);
-    if (!keys) return fail_memory(planner->error);
-    for (uint32_t index = 0; index < query->order.count; index++)
-        TRY(bind_order_key(&select, query->order.items[index].value, out, &projection,
-                           &keys[index]));
-
-    const Plan *plan = select_rows(&select)->plan;
-    TRY(plan_project(planner, plan, projection.values, projection.names, projection.count,
-                     &out->plan));
+    uint32_t *keys;
+    TRY(select_project(&select, out, &keys));
     if (syntax->distinct) TRY(plan_distinct(planner, out->plan, &out->plan));
     return lower_ordering(planner, query, keys, out);
 }

@@ -1,24 +1,25 @@
 /* EXISTS, IN and scalar subqueries, each as a probe of the subquery's rows. */
 #include "language/sql/subquery.h"
-#include "plan/joining.h"
 
-static Status lower_plain(Lowering lowering, const SqlQuery *query, const Scope *outer,
-                          Subquery *out) {
-    Scope inner;
-    TRY(lower_query(lowering, query, &inner));
-    *out = (Subquery){.rows = inner.plan};
-    if (inner.count != 1) return STATUS_OK;
-    return expr_column(&lowering.planner->exprs, outer->plan->schema.count, inner.columns[0].name,
-                       plan_type(inner.plan, 0), &out->value);
+Status subquery_of(Planner *planner, const Scope *outer, const Scope *inner, Subquery *out) {
+    *out = (Subquery){.rows = inner->plan};
+    if (inner->count != 1) return STATUS_OK;
+    return expr_column(&planner->exprs, outer->plan->schema.count, inner->columns[0].name,
+                       plan_type(inner->plan, 0), &out->value);
 }
 
 /* A subquery is taken to be correlated only if it has a name that means nothing otherwise. */
 static Status lower_rows(Lowering lowering, const Tree *tree, const Scope *outer, Subquery *out) {
     Error *error = lowering.planner->error;
-    Status status = lower_plain(lowering, tree->query, outer, out);
+    const SqlQuery *query = tree->query;
+    Scope inner;
+    Status status = lower_query(lowering, query, &inner);
+    if (status == STATUS_OK) return subquery_of(lowering.planner, outer, &inner, out);
     if (status != STATUS_UNDEFINED_COLUMN && status != STATUS_UNDEFINED_OBJECT) return status;
-    if (can_be_correlated(tree->query, tree->kind))
-        return lower_correlated(lowering, tree->query, outer, out);
+    if (can_be_correlated(query, tree->kind)) {
+        TRY(lower_from(lowering, query->select.from, &inner));
+        return lower_correlated(lowering.planner, &query->select, outer, &inner, out);
+    }
     if (!error->hint[0])
         error_hint(
             error,
@@ -41,7 +42,8 @@ static Status follow_outer(Planner *planner, const Plan *outer, uint32_t old_wid
 /* Whether the subquery has a row for which `test`, if given, holds. */
 static Status join_exists(Planner *planner, const Subquery *subquery, uint32_t outer_width,
                           const Expr *test, Scope *outer, const Expr **out) {
-    JoinRequest request = {{outer->plan, subquery->rows}, .matching = MATCH_EXISTS};
+    JoinRequest request = {
+        {outer->plan, subquery->rows}, .matching = MATCH_EXISTS, .meeting = subquery->meeting};
     Conjuncts parts = {0};
     if (subquery->condition) TRY(conjuncts_add(planner, &parts, subquery->condition));
     if (test) TRY(conjuncts_add(planner, &parts, test));
@@ -65,8 +67,10 @@ static Status join_scalar(Planner *planner, const Subquery *subquery, Scope *out
         TRY(plan_with_column(planner, &rows, found, &column));
         TRY(expr_column(&planner->exprs, width + column, "found", found->type, &found));
     }
-    JoinRequest request = {
-        {outer->plan, rows}, .matching = MATCH_ONE, .condition = subquery->condition};
+    JoinRequest request = {{outer->plan, rows},
+                           .matching = MATCH_ONE,
+                           .condition = subquery->condition,
+                           .meeting = subquery->meeting};
     TRY(plan_join(planner, &request, &outer->plan));
     *out = value;
     if (!found) return STATUS_OK;
@@ -82,17 +86,18 @@ static Status call_on_two(Planner *planner, const char *name, const Expr *a, con
 
 /* With no equal row, IN is NULL rather than FALSE if the subquery has a NULL, or if the operand is
  * NULL and the subquery has any row. */
-static Status join_in(Planner *planner, const Subquery *subquery, const Expr *operand,
-                      bool is_filter, Scope *outer, const Expr **out) {
+static Status join_in(Planner *planner, const Subquery *subquery, SubqueryUse use, Scope *outer,
+                      const Expr **out) {
+    const Expr *operand = use.operand;
     uint32_t width = outer->plan->schema.count;
     const Expr *test;
     if (subquery->is_aggregated) {
         TRY(join_scalar(planner, subquery, outer, &test));
-        return call_on_two(planner, "=", operand, test, out);
+        return call_on_two(planner, use.comparison, operand, test, out);
     }
-    TRY(call_on_two(planner, "=", operand, subquery->value, &test));
+    TRY(call_on_two(planner, use.comparison, operand, subquery->value, &test));
     TRY(join_exists(planner, subquery, width, test, outer, out));
-    if (is_filter) return STATUS_OK;
+    if (use.is_filter) return STATUS_OK;
 
     const Expr *has_null;
     const Expr *has_row;
@@ -107,6 +112,18 @@ static Status join_in(Planner *planner, const Subquery *subquery, const Expr *op
     TRY(expr_constant(&planner->exprs, type_of(TYPE_BOOLEAN), value_null(), &unknown));
     TRY(call_on_two(planner, "and", is_unknown, unknown, &unknown));
     return call_on_two(planner, "or", *out, unknown, out);
+}
+
+Status join_subquery(Planner *planner, const Subquery *subquery, SubqueryUse use, Scope *outer,
+                     const Expr **out) {
+    if (use.kind == TREE_EXISTS && subquery->is_aggregated)
+        return expr_constant(&planner->exprs, type_of(TYPE_BOOLEAN), value_boolean(true), out);
+    if (use.kind == TREE_EXISTS)
+        return join_exists(planner, subquery, outer->plan->schema.count, NULL, outer, out);
+    if (!subquery->value)
+        return fail(planner->error, STATUS_SYNTAX, "this subquery must select one column");
+    if (use.operand) return join_in(planner, subquery, use, outer, out);
+    return join_scalar(planner, subquery, outer, out);
 }
 
 Status lower_subquery(Lowering lowering, const Binder *binder, const Tree *tree, bool is_filter,
@@ -126,12 +143,6 @@ Status lower_subquery(Lowering lowering, const Binder *binder, const Tree *tree,
                    "Join the stream instead, or keep what you need of it in a materialized view.");
         return status;
     }
-    if (tree->kind == TREE_EXISTS && subquery.is_aggregated)
-        return expr_constant(&planner->exprs, type_of(TYPE_BOOLEAN), value_boolean(true), out);
-    if (tree->kind == TREE_EXISTS)
-        return join_exists(planner, &subquery, outer->plan->schema.count, NULL, outer, out);
-    if (!subquery.value)
-        return fail(planner->error, STATUS_SYNTAX, "this subquery must select one column");
-    if (operand) return join_in(planner, &subquery, operand, is_filter, outer, out);
-    return join_scalar(planner, &subquery, outer, out);
+    return join_subquery(planner, &subquery, (SubqueryUse){tree->kind, operand, "=", is_filter},
+                         outer, out);
 }

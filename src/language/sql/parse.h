@@ -5,11 +5,15 @@
 #include "syntax/expression.h"
 
 extern const Grammar SQL_GRAMMAR;
+extern const Form SQL_FORMS[];
 
 /* Whether the current token, a "(", encloses a query rather than an expression or a join. */
 bool sql_at_subquery(const Parser *parser);
 
 MUST_USE Status sql_read_query(Parser *parser, const SqlQuery **out);
+
+/* The select list. */
+MUST_USE Status sql_read_items(Parser *parser, SqlSelect *select);
 
 /* What follows FROM. */
 MUST_USE Status sql_read_from(Parser *parser, const SqlFrom **out);

@@ -85,7 +85,7 @@ static const InfixOperator INFIXES[] = {
     {0},
 };
 
-static const Form FORMS[] = {
+const Form SQL_FORMS[] = {
     {"NULL", FORM_ANYWHERE, parse_null},
     {"TRUE", FORM_ANYWHERE, parse_truth},
     {"FALSE", FORM_ANYWHERE, parse_truth},
@@ -153,7 +153,7 @@ const Grammar SQL_GRAMMAR = {
     .reserved = RESERVED,
     .prefixes = PREFIXES,
     .infixes = INFIXES,
-    .forms = FORMS,
+    .forms = SQL_FORMS,
     .refusals = REFUSALS,
     .at_subquery = sql_at_subquery,
     .parse_subquery = read_subquery,

@@ -69,7 +69,7 @@ static Status read_item(Parser *parser, SqlItem *item) {
     return parse_alias(parser, &item->alias);
 }
 
-static Status read_items(Parser *parser, SqlSelect *select) {
+Status sql_read_items(Parser *parser, SqlSelect *select) {
     do {
         TRY(parser_check_width(parser, select->item_count));
         select->items =
@@ -118,7 +118,7 @@ static Status read_select(Parser *parser, SqlSelect *select) {
     };
     select->distinct = !parser_accept(parser, "ALL") && parser_accept(parser, "DISTINCT");
     if (select->distinct) TRY(parser_refuse(parser, refusals));
-    TRY(read_items(parser, select));
+    TRY(sql_read_items(parser, select));
     if (parser_accept(parser, "FROM")) TRY(sql_read_from(parser, &select->from));
     if (parser_accept(parser, "WHERE")) TRY(parse_expression(parser, &select->where));
     if (parser_accept(parser, "GROUP")) TRY(read_group_by(parser, &select->group_by));

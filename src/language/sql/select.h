@@ -4,6 +4,8 @@
 
 #include "language/sql/lower.h"
 
+struct ClauseBinder;
+
 /* One column of the select list. A star has become one for each column that it stands for. */
 typedef struct {
     const Tree *tree; /* NULL if it came from a star */
@@ -23,6 +25,9 @@ typedef struct {
     Lowering lowering;
     Planner *planner;
     const SqlQuery *query;
+    /* Optional. As a Binder's `intercept`, for each clause, which is computed over `rows`. */
+    Status (*intercept)(const struct ClauseBinder *binder, const Tree *tree, Scope *rows,
+                        const Expr **out);
     Scope input; /* its plan grows as subqueries, and OVER if nothing is grouped, add columns */
     Output *outputs;
     uint32_t output_count;
@@ -45,6 +50,13 @@ static inline Scope *select_rows(Select *select) {
     return select->is_grouped ? &select->groups : &select->input;
 }
 
+/* ---- lower_select.c ---- */
+
+MUST_USE Status select_list_outputs(Select *select);
+
+/* Computes the select list, and after it what only ORDER BY needs, whose columns it gives. */
+MUST_USE Status select_project(Select *select, Scope *out, uint32_t **order_keys);
+
 /* ---- lower_clause.c ---- */
 
 /* What a clause may use. */
@@ -55,7 +67,7 @@ typedef struct {
     bool subqueries;
 } ClauseRules;
 
-typedef struct {
+typedef struct ClauseBinder {
     Binder base;
     Select *select;
     ClauseRules rules;

@@ -1,0 +1,171 @@
+/* Spreads a tick's events over further ticks. Each row gets a round from the number of rows that
+ * its key has had, and each round is a tick. Later ticks of the same event shift to make room. */
+#include "plan/pace.h"
+
+#include "operator/operators.h"
+#include "runtime/key_table.h"
+#include "runtime/timers.h"
+
+typedef struct {
+    KeyEntry entry;
+    uint64_t before_tick; /* how much of its room earlier ticks have filled */
+    uint64_t in_tick;
+} Tally;
+
+typedef struct {
+    Operator base;
+    KeyTable tallies;
+    Timers timers;
+    uint64_t rows_seen;
+
+    /* The output for the batch in hand. */
+    KeyBatch keys;
+    KeyEntry **entries;
+    SortEntry *rounds;
+    uint32_t *order;
+    Tick *ticks;
+    Move *moves;
+    uint32_t move_count;
+} Pace;
+
+static uint64_t next_round(const PacePlan *plan, Tally *tally) {
+    uint64_t place = tally->in_tick++;
+    if (!plan->fills_once) return place / plan->count;
+    uint64_t at_once = plan->count > tally->before_tick ? plan->count - tally->before_tick : 1;
+    return place < at_once ? 0 : place - at_once + 1;
+}
+
+/* It is called for each row of a tick, and acts at the last of each key. */
+static void settle(Pace *self, Tally *tally) {
+    const PacePlan *plan = self->base.plan->pace;
+    tally->before_tick += tally->before_tick < plan->count;
+    if (--tally->in_tick == 0 && !plan->fills_once) key_table_remove(&self->tallies, &tally->entry);
+}
+
+static Status spread_tick(Pace *self, Tick tick, uint32_t first, uint32_t last, Step *step) {
+    TRY(key_table_find_or_add(&self->tallies, &self->keys, first, last, self->rows_seen,
+                              self->entries, step->error));
+    SortEntry *rounds = self->rounds;
+    for (uint32_t row = first; row < last; row++)
+        rounds[row] = (SortEntry){next_round(self->base.plan->pace, (Tally *)self->entries[row]),
+                                  .index = row};
+    TRY(sort_entries(rounds + first, last - first, NULL, NULL, step->scratch, step->error));
+    for (uint32_t row = first; row < last; row++) {
+        bool begins_round = row > first && rounds[row].key != rounds[row - 1].key;
+        self->ticks[row] = begins_round ? timers_insert_tick(&self->timers, tick)
+                                        : timers_tick(&self->timers, tick);
+        self->order[row] = (uint32_t)rounds[row].index;
+        settle(self, (Tally *)self->entries[row]);
+    }
+    return STATUS_OK;
+}
+
+static Status take_rows(Operator *base, const Batch *rows, uint32_t first, uint32_t last,
+                        Step *step) {
+    for (uint32_t end = first + 1; end <= last; end++) {
+        if (end < last && rows->ticks[end] == rows->ticks[first]) continue;
+        TRY(spread_tick((Pace *)base, rows->ticks[first], first, end, step));
+        first = end;
+    }
+    return STATUS_OK;
+}
+
+static int64_t no_timer(Operator *base) {
+    (void)base;
+    return INT64_MAX;
+}
+
+static Status pass_move(Operator *base, Move move, Step *step) {
+    (void)step;
+    Pace *self = (Pace *)base;
+    self->moves[self->move_count++] = move;
+    return STATUS_OK;
+}
+
+static Status begin_batch(Pace *self, const Batch *rows, Step *step) {
+    self->entries = arena_allocate(step->scratch, rows->count, sizeof(KeyEntry *));
+    self->rounds = arena_allocate(step->scratch, rows->count, sizeof(SortEntry));
+    self->order = arena_allocate(step->scratch, rows->count, sizeof(uint32_t));
+    self->ticks = arena_allocate(step->scratch, rows->count, sizeof(Tick));
+    self->moves = arena_allocate(step->scratch, rows->move_count, sizeof(Move));
+    self->move_count = 0;
+    if (!self->entries || !self->rounds || !self->order || !self->ticks || !self->moves)
+        return fail_memory(step->error);
+    return key_table_encode(&self->tallies, rows, NULL, &self->keys, step);
+}
+
+static Status gather_columns(Pace *self, const Batch *rows, Column *out, Step *step) {
+    for (uint32_t column = 0; column < rows->width; column++)
+        TRY(column_gather(&rows->columns[column], self->order, rows->count, step->scratch,
+                          &out[column], step->error));
+    Column *numbers = &out[rows->width];
+    TRY(column_allocate(PHYSICAL_I64, rows->count, step->scratch, numbers, step->error));
+    for (uint32_t row = 0; row < rows->count; row++)
+        ((uint64_t *)numbers->values)[row] = self->rows_seen + self->order[row];
+    return STATUS_OK;
+}
+
+static Status pace_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
+    (void)input;
+    Pace *self = (Pace *)base;
+    uint32_t width = base->plan->schema.count;
+    Column *columns = arena_zeroed(step->scratch, width, sizeof *columns);
+    if (!columns) return fail_memory(step->error);
+    TRY(begin_batch(self, rows, step));
+    TRY(timers_push(&self->timers, rows, step));
+    if (rows->count > 0) TRY(gather_columns(self, rows, columns, step));
+    self->rows_seen += rows->count;
+    Batch paced = {rows->count, width,       columns,          self->ticks,
+                   NULL,        self->moves, self->move_count, .ends = rows->ends};
+    operator_emit(base, &paced, step);
+    return STATUS_OK;
+}
+
+static Status pace_init(Operator *base, Error *error) {
+    static const TimerClient client = {take_rows, no_timer, NULL, pass_move};
+    Pace *self = (Pace *)base;
+    self->timers = timers_of(base, &client);
+    KeyTableSetup setup = {base->plan->schema, base->plan->pace->key, .entry_bytes = sizeof(Tally)};
+    return key_table_init(&self->tallies, base, setup, error);
+}
+
+static void pace_release(Operator *base) { key_table_release(&((Pace *)base)->tallies); }
+
+static uint64_t pace_count_held(const Operator *base) {
+    return ((const Pace *)base)->tallies.count;
+}
+
+static Status pace_save(Operator *base, SavedState *out, Step *step) {
+    Pace *self = (Pace *)base;
+    write_u64(state_part(out, GROUP_UNKEYED), self->rows_seen);
+    SortEntry *entries;
+    TRY(key_table_in_order(&self->tallies, &entries, step));
+    for (uint32_t index = 0; index < self->tallies.count; index++) {
+        const Tally *tally = entries[index].pointer;
+        write_u64(key_table_save_key(&self->tallies, &tally->entry, out), tally->before_tick);
+    }
+    return STATUS_OK;
+}
+
+static Status pace_restore(Operator *base, KeyGroup group, Reader *in, Step *step) {
+    Pace *self = (Pace *)base;
+    if (group == GROUP_UNKEYED) {
+        self->rows_seen = read_u64(in);
+        return STATUS_OK;
+    }
+    KeyEntry *entry;
+    TRY(key_table_restore_key(&self->tallies, in, &entry, step));
+    ((Tally *)entry)->before_tick = read_u64(in);
+    return STATUS_OK;
+}
+
+const OperatorClass pace_class = {
+    .size_bytes = sizeof(Pace),
+    .takes_whole_ticks = true,
+    .init = pace_init,
+    .push = pace_push,
+    .save = pace_save,
+    .restore = pace_restore,
+    .release = pace_release,
+    .count_held = pace_count_held,
+};
