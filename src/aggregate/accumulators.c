@@ -150,7 +150,7 @@ static Status fill_column(const Accumulator *item, void *const *states, uint32_t
     TRY(column_allocate(type_physical(item->call->type), count, scratch, out, error));
     for (uint32_t row = 0; row < count; row++) {
         const char *state = (const char *)states[row] + item->offset;
-        Value value;
+        Value value = value_null();
         Status status = item->method->value(&item->context, state, scratch, &value, error);
         if (UNLIKELY(status == STATUS_OVERFLOW)) {
             error->row = row;

@@ -39,7 +39,8 @@ static ALWAYS_INLINE void *method_state(const MethodRows *rows, uint32_t row) {
 
 typedef Status MethodApply(const MethodContext *context, const MethodRows *rows, Error *error);
 
-/* Any text goes in `scratch`. A result that does not fit fails with STATUS_OVERFLOW. */
+/* `*out` is NULL until it is set. Any text goes in `scratch`. A result that does not fit fails with
+ * STATUS_OVERFLOW. */
 typedef Status MethodValue(const MethodContext *context, const void *state, Arena *scratch,
                            Value *out, Error *error);
 

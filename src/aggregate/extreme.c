@@ -44,10 +44,13 @@ static ALWAYS_INLINE uint64_t rank_at(const MethodContext *context, const void *
     return rank ^ inversion_of(context);
 }
 
-static Value value_of_rank(const MethodContext *context, uint64_t rank) {
+static ALWAYS_INLINE void set_value_of_rank(const MethodContext *context, uint64_t rank,
+                                            Value *out) {
     rank ^= inversion_of(context);
-    if (context->aggregate->physicals[0] == PHYSICAL_F64) return value_real(real_of_rank(rank));
-    return value_integer((int64_t)(rank ^ SIGN_BIT));
+    if (context->aggregate->physicals[0] == PHYSICAL_F64)
+        value_set_real(out, real_of_rank(rank));
+    else
+        value_set_integer(out, (int64_t)(rank ^ SIGN_BIT));
 }
 
 /* ---- The best so far ---- */
@@ -89,7 +92,7 @@ static Status extreme_value(const MethodContext *context, const void *state, Are
     (void)scratch;
     (void)error;
     const Extreme *extreme = state;
-    *out = extreme->has_rows ? value_of_rank(context, extreme->rank) : value_null();
+    if (extreme->has_rows) set_value_of_rank(context, extreme->rank, out);
     return STATUS_OK;
 }
 
@@ -177,7 +180,7 @@ static Status queue_value(const MethodContext *context, const void *state, Arena
     (void)scratch;
     (void)error;
     const Contenders *queue = state;
-    *out = queue->count > 0 ? value_of_rank(context, *contender(queue, 0)) : value_null();
+    if (queue->count > 0) set_value_of_rank(context, *contender(queue, 0), out);
     return STATUS_OK;
 }
 

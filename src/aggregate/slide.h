@@ -32,6 +32,7 @@ static ALWAYS_INLINE Status slide_read(const MethodContext *context, const Metho
                                        uint32_t result, MethodValue *value_of, Error *error) {
     const char *state = (const char *)slide->reading.blocks[result] + slide->reading.offset;
     Value value;
+    value.is_null = true;
     if (UNLIKELY(value_of(context, state, slide->reading.scratch, &value, error) != STATUS_OK))
         return slide_note_failure(*slide, result, error);
     if (LIKELY(physical_size(slide->results.physical) == sizeof(int64_t) && !value.is_null))

@@ -63,7 +63,7 @@ static Status fail_too_large(const char *what, Type type, Error *error) {
 
 static Status mean_of(const Aggregate *aggregate, const NarrowSum *sum, Value *out, Error *error) {
     if (aggregate->type.kind == TYPE_DOUBLE) {
-        *out = value_real((double)sum->total / (double)sum->count);
+        value_set_real(out, (double)sum->total / (double)sum->count);
         return STATUS_OK;
     }
     Decimal total = {sum->total, aggregate->arguments[0]->type.scale};
@@ -75,18 +75,18 @@ static Status mean_of(const Aggregate *aggregate, const NarrowSum *sum, Value *o
     return STATUS_OK;
 }
 
-static Status narrow_value(const MethodContext *context, const void *state, Arena *scratch,
-                           Value *out, Error *error) {
+static ALWAYS_INLINE Status narrow_value(const MethodContext *context, const void *state,
+                                         Arena *scratch, Value *out, Error *error) {
     (void)scratch;
     const NarrowSum *sum = state;
-    *out = value_null();
     if (sum->count <= 0) return STATUS_OK;
     if (is_mean(context)) return mean_of(context->aggregate, sum, out, error);
     Type type = context->aggregate->type;
     bool fits = type.kind == TYPE_BIGINT ? sum->total >= INT64_MIN && sum->total <= INT64_MAX
                                          : decimal_fits(sum->total, type.precision);
     if (!fits) return fail_too_large("sum", type, error);
-    *out = value_decimal(type, sum->total);
+    out->wide = sum->total; /* whose low word is a BIGINT */
+    out->is_null = false;
     return STATUS_OK;
 }
 
@@ -164,9 +164,9 @@ typedef struct {
     int64_t count;
 } RealSum;
 
-static ALWAYS_INLINE Value real_result(const MethodContext *context, double total, int64_t count) {
-    if (count <= 0) return value_null();
-    return value_real(is_mean(context) ? total / (double)count : total);
+static ALWAYS_INLINE void set_real_result(const MethodContext *context, double total, int64_t count,
+                                          Value *out) {
+    if (count > 0) value_set_real(out, is_mean(context) ? total / (double)count : total);
 }
 
 static ALWAYS_INLINE bool real_change(const MethodContext *context, void *state,
@@ -199,7 +199,7 @@ static Status real_value(const MethodContext *context, const void *state, Arena 
     (void)scratch;
     (void)error;
     const RealSum *sum = state;
-    *out = real_result(context, sum->total, sum->count);
+    set_real_result(context, sum->total, sum->count, out);
     return STATUS_OK;
 }
 
@@ -255,7 +255,7 @@ static ALWAYS_INLINE Status exact_value(const MethodContext *context, const void
     (void)scratch;
     (void)error;
     const ExactTotal *sum = state;
-    *out = real_result(context, compact_sum_value(&sum->total), sum->count);
+    set_real_result(context, compact_sum_value(&sum->total), sum->count, out);
     return STATUS_OK;
 }
 

@@ -4,10 +4,9 @@
 #include "engine/jobs.h"
 #include "engine/output.h"
 #include "engine/pump.h"
+#include "engine/replay.h"
 #include "engine/retire.h"
 #include "language/language.h"
-#include "plan/builder.h"
-#include "plan/prune.h"
 
 static Status create(Engine *engine, Relation *relation) {
     Feed *feed;
@@ -35,6 +34,8 @@ static Status advance_clock(Engine *engine, int64_t time_us) {
         return fail(error, STATUS_INVALID, "cannot set the clock back from %lld to %lld",
                     (long long)(engine->clock_us / US_PER_MILLISECOND),
                     (long long)(time_us / US_PER_MILLISECOND));
+    engine->settings.replay.holds_clock = false;
+    pump_clock(engine);
     return pump_clock_to(engine, time_us);
 }
 
@@ -77,6 +78,7 @@ static Status execute_statement(Engine *engine, Bytes text, ScriptPlace *place, 
     }
     *is_last = command.kind == COMMAND_END;
     if (command.kind != COMMAND_SET && !*is_last) engine->has_run_statement = true;
+    if (planner.expects_replay) replay_take_clock(engine);
     if (command.plan) return jobs_launch(query, &command);
     status = run_plain_command(engine, &command);
     query_free(query);
@@ -96,42 +98,8 @@ Status execute_script(Engine *engine, Bytes text) {
     return STATUS_OK;
 }
 
-/* The file is read by the stream's own column names and types. */
-static Status plan_feeding(Planner *planner, Relation *stream, const char *path, const Plan **out) {
-    Relation *file = arena_zeroed(planner->arena, 1, sizeof *file);
-    const char **names = arena_allocate(planner->arena, stream->schema.count, sizeof(char *));
-    if (!file || !names) return fail_memory(planner->error);
-    for (uint32_t column = 0; column < stream->schema.count; column++)
-        names[column] = stream->schema.fields[column].name;
-    *file = (Relation){RELATION_FILE, path, stream->schema,
-                       .file = {{.path = path}, {stream->schema, names, false}}};
-    planner->default_event_time = NULL;
-    TRY(relation_pin(stream, planner->arena, planner->error));
-    TRY(plan_scan(planner, file, out));
-    return plan_prune(planner, *out, out);
-}
-
-static Status feed_stream(Engine *engine, Relation *stream, const char *path) {
-    Query *query;
-    Command command = {.kind = COMMAND_WRITE, .relation = stream};
-    TRY(query_new(engine, &query));
-    Planner planner = engine_planner(engine, &query->arena);
-    Status status = plan_feeding(&planner, stream, path, &command.plan);
-    if (status == STATUS_OK) return jobs_launch(query, &command);
-    query_free(query);
-    return status;
-}
-
 Status execute_run(Engine *engine) {
-    for (size_t index = 0; index < engine->settings.input_count; index++) {
-        NamedInput *input = &engine->settings.inputs[index];
-        Relation *stream = catalog_find(&engine->catalog, input->name);
-        if (input->is_used || !stream || stream->kind != RELATION_STREAM ||
-            is_system_name(input->name))
-            continue;
-        input->is_used = true;
-        TRY(settle(engine, feed_stream(engine, stream, input->path)));
-    }
+    TRY(settle(engine, replay_inputs(engine)));
     return settle(engine, pump_endless_sources(engine));
 }
 

@@ -1,6 +1,7 @@
 #include "engine/merge.h"
 
 #include "engine/delivery.h"
+#include "engine/replay.h"
 
 void merge_join(Feed *feed, const Relation *relation, uint32_t time_field) {
     MergeInput *input = &feed->merge;
@@ -9,6 +10,8 @@ void merge_join(Feed *feed, const Relation *relation, uint32_t time_field) {
     input->max_jump_us = relation->time_options.max_jump_us;
     input->greatest = INT64_MIN;
     input->keys = NULL;
+    input->scale = 1;
+    input->drives_clock = false;
 }
 
 static Status decode_times(Feed *feed, uint32_t first, uint32_t count, Column *out) {
@@ -41,7 +44,8 @@ static void fill_keys(MergeInput *input, const Column *column, uint32_t count, i
                          times[record] > saturating_add(greatest, input->max_jump_us);
             if (!jumps) greatest = times[record];
         }
-        keys[record] = greatest;
+        if (multiply_overflows_i64(greatest, input->scale, &keys[record]))
+            keys[record] = greatest < 0 ? INT64_MIN : INT64_MAX;
     }
     input->greatest = greatest;
     input->keys = keys;
@@ -98,6 +102,7 @@ static bool deliver_run(Feed *inputs) {
     int64_t bound;
     Feed *feed = choose(inputs, &bound);
     MergeInput *input = &feed->merge;
+    if (input->drives_clock && !replay_reach(feed->engine, next_key(feed))) bound = next_key(feed);
     uint32_t last = feed->delivered + 1;
     while (last < feed->read.count && input->keys[last] <= bound)
         last++;

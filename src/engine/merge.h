@@ -17,6 +17,8 @@ typedef struct {
     uint32_t time_field;
     uint64_t precedence;
     int64_t max_jump_us;
+    int64_t scale; /* a key is this many times its time */
+    bool drives_clock;
     int64_t greatest;
     Arena arena;         /* for what belongs to the records in hand: */
     const int64_t *keys; /* NULL until they have been worked out */

@@ -32,16 +32,37 @@ static bool hears_clock(const Query *query) {
     return query->follows_clock && !query->job.is_suspended;
 }
 
-void pump_clock(Engine *engine) {
-    if (engine->call.holds_timers) return;
-    limits_check_time(engine);
-    if (engine->clock_follower_count == 0) return;
+static int64_t next_timer_us(const Engine *engine) {
+    int64_t due_us = INT64_MAX;
+    for (const Query *query = engine->first_query; query; query = query->next)
+        if (hears_clock(query)) due_us = min_i64(due_us, job_next_due(&query->job));
+    return due_us;
+}
+
+static void step_clock(Engine *engine) {
     Step step = engine_begin_step(engine);
     step.carries_clock = true;
     step.is_branched = true;
     for (Query *query = engine->first_query; query; query = query->next)
         if (hears_clock(query)) push_clock(query, &step);
     engine_end_step(engine, &step);
+    engine->graph.clock_heard_us = engine->clock_us;
+}
+
+/* Each instant that is overdue has a step of its own, so that its timers share a tick. */
+void pump_clock(Engine *engine) {
+    if (engine->call.holds_timers || engine->settings.replay.holds_clock) return;
+    limits_check_time(engine);
+    if (engine->clock_follower_count == 0) return;
+    int64_t now_us = engine->clock_us;
+    for (int64_t due_us;
+         (due_us = next_timer_us(engine)) < now_us && due_us > engine->graph.clock_heard_us;) {
+        if (wakeup_is_raised(&engine->interruption)) break;
+        engine->clock_us = due_us;
+        step_clock(engine);
+    }
+    engine->clock_us = now_us;
+    step_clock(engine);
 }
 
 static void reload_table(Engine *engine, Operator *table, Step *step) {
@@ -111,7 +132,7 @@ static RoundOutcome run_round(Engine *engine, Task task) {
         has_source = true;
     }
     if (!has_source) return ROUND_FOUND_NO_SOURCE;
-    pump_clock(engine);
+    if (!engine->settings.replay.has_clock || task != TASK_CHOSEN_MERGED) pump_clock(engine);
     bool has_worked = deliver(engine, task);
     relieve_memory(engine);
     /* When a job ends or is suspended, what is worth waiting for has changed. */
@@ -124,9 +145,7 @@ static RoundOutcome run_round(Engine *engine, Task task) {
 /* The next reading of the clock at which a timer or a source has work. */
 static int64_t next_due_us(const Engine *engine, Task task) {
     if (engine->call.holds_timers) return INT64_MAX;
-    int64_t due_us = limits_next_deadline(engine);
-    for (const Query *query = engine->first_query; query; query = query->next)
-        if (hears_clock(query)) due_us = min_i64(due_us, job_next_due(&query->job));
+    int64_t due_us = min_i64(limits_next_deadline(engine), next_timer_us(engine));
     for (const Feed *feed = engine->feeds; feed; feed = feed->next)
         if (is_read(feed, task)) due_us = min_i64(due_us, feed->read.clock_us);
     return due_us;

@@ -8,6 +8,13 @@ typedef struct weir_engine Engine;
 
 typedef enum { ON_ERROR_BY_SOURCE, ON_ERROR_FAIL, ON_ERROR_SKIP } OnError;
 
+/* See engine/replay.h. */
+typedef struct {
+    bool has_clock;   /* it follows the event time of the inputs */
+    bool holds_clock; /* no query hears of it before the first event */
+    bool weaves_clock;
+} ReplayClock;
+
 typedef struct {
     Format format;
     bool clock_is_manual;
@@ -16,6 +23,7 @@ typedef struct {
     DefaultEventTime event_time; /* its column is NULL if none was given */
     NamedInput *inputs;
     size_t input_count;
+    ReplayClock replay;
     int64_t state_ttl_us;
     bool reports_stats;
     bool checks_restore;

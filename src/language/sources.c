@@ -17,6 +17,13 @@ bool translation_knows(const Translation *translation, const char *name) {
     return catalog_find(planner->catalog, name) || find_input(planner, name);
 }
 
+static bool will_replay(const Planner *planner) {
+    bool feeds_stream = false;
+    for (size_t index = 0; index < planner->input_count; index++)
+        feeds_stream |= !planner->inputs[index].is_used;
+    return feeds_stream && planner->default_event_time;
+}
+
 /* While files are replayed, their time is the engine's clock, and streams need no other. */
 Status translation_peek(Translation *translation, const Name *name, Scope *out) {
     Planner *planner = translation->planner;
@@ -27,8 +34,10 @@ Status translation_peek(Translation *translation, const Name *name, Scope *out) 
                     name->text);
     }
     DefaultEventTime *event_time = planner->default_event_time;
-    if (relation && relation->kind == RELATION_STREAM && planner->input_count > 0)
+    if (relation && relation->kind == RELATION_STREAM && will_replay(planner)) {
+        planner->expects_replay = true;
         planner->default_event_time = NULL;
+    }
     SqlFrom from = {SQL_FROM_NAME, name->span, .name = *name};
     Status status = lower_from((Lowering){.planner = planner}, &from, out);
     planner->default_event_time = event_time;

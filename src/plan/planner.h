@@ -35,6 +35,7 @@ typedef struct {
     Finality finality;
     int64_t state_ttl_us; /* of the job; 0 for none */
     uint32_t scan_count;
+    bool expects_replay; /* set if the plan counts on the clock to follow the inputs' event time */
     /* While it is set, plan_with_clock() only counts its calls here. So a language can find out
      * whether a query needs a clock, and then give its sources one. */
     uint32_t *clock_requests;

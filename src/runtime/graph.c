@@ -7,6 +7,7 @@ void graph_init(Graph *graph, Memory *memory, uint64_t hash_seed) {
         .scratch = arena_in(memory),
         .pending = heap_in(memory),
         .hash_seed = hash_seed,
+        .clock_heard_us = INT64_MIN,
         .batch_rows = DEFAULT_BATCH_ROWS,
     };
 }
@@ -102,6 +103,13 @@ Status graph_connect(Operator *from, Operator *to, uint32_t input, Operator *jun
     *(from->last_output ? &from->last_output->next_output : &from->outputs) = edge;
     from->last_output = edge;
     graph_raise_rank(to, from->rank + 1);
+    return STATUS_OK;
+}
+
+Status graph_interpose(Edge *edge, Operator *op, Error *error) {
+    TRY(graph_connect(op, edge->to, edge->input, edge->junction, error));
+    TRY(graph_connect(edge->from, op, 0, NULL, error));
+    disconnect(edge);
     return STATUS_OK;
 }
 

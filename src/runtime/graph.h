@@ -65,6 +65,7 @@ struct Graph {
     uint64_t edge_count;
     uint64_t step_count;
     uint64_t hash_seed;
+    int64_t clock_heard_us; /* in the last step that carried it */
     uint32_t batch_rows;
     uint32_t timing_requests; /* while there are any, it measures what each operator takes */
     int64_t nested_ns;        /* spent in the operators that the running one has called */
@@ -91,6 +92,9 @@ void graph_remove(Operator *op);
 
 MUST_USE Status graph_connect(Operator *from, Operator *to, uint32_t input, Operator *junction,
                               Error *error);
+
+/* Replaces an edge with two that lead through `op`. */
+MUST_USE Status graph_interpose(Edge *edge, Operator *op, Error *error);
 
 /* Makes `op` take its turn no earlier than `rank`, and so all that is downstream. */
 void graph_raise_rank(Operator *op, uint32_t rank);

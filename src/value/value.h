@@ -24,6 +24,18 @@ static inline Value value_integer(int64_t integer) { return (Value){.integer = i
 static inline Value value_real(double real) { return (Value){.real = real}; }
 static inline Value value_text(Bytes bytes) { return (Value){.text = text_of(bytes)}; }
 
+/* These set just the parts that a value of one word has. In a loop they beat the above, which build
+ * a whole value in parts, and so stall its copy. */
+static inline void value_set_integer(Value *out, int64_t integer) {
+    out->integer = integer;
+    out->is_null = false;
+}
+
+static inline void value_set_real(Value *out, double real) {
+    out->real = real;
+    out->is_null = false;
+}
+
 /* As IEEE 754, but NaN equals itself and sorts last. */
 static inline int double_compare(double a, double b) {
     if (isnan(a) || isnan(b)) return (isnan(a) != 0) - (isnan(b) != 0);
