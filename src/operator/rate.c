@@ -302,12 +302,6 @@ static Status rate_init(Operator *base, Error *error) {
     return key_table_init(&self->partitions, base, setup, error);
 }
 
-static Status rate_start(Operator *base, Step *step) {
-    Rate *self = (Rate *)base;
-    if (base->plan->clock.lane == LANE_CLOCK) self->job_start = self->settled = step->now_us;
-    return STATUS_OK;
-}
-
 static void rate_release(Operator *base) {
     Rate *self = (Rate *)base;
     uint32_t cursor = 0;
@@ -398,7 +392,6 @@ static Status rate_restore(Operator *base, KeyGroup group, Reader *in, Step *ste
 const OperatorClass rate_class = {
     .size_bytes = sizeof(Rate),
     .init = rate_init,
-    .start = rate_start,
     .push = rate_push,
     .end_step = rate_end_step,
     .next_due = rate_next_due,

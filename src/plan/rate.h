@@ -40,7 +40,7 @@ typedef enum {
 /* Periods of time follow one another from this instant on. */
 typedef enum {
     START_AT_EPOCH,
-    START_AT_JOB,         /* on an event clock, its first reading */
+    START_AT_JOB,         /* the first reading of the clock that it hears */
     START_AT_FIRST_PULSE, /* of each partition, which is then kept for good */
     START_AT_PASSED_ROW,  /* for the two kinds of first: each row that passes starts a period */
 } PeriodStart;
