@@ -94,29 +94,18 @@ static Status begin_batch(Pace *self, const Batch *rows, Step *step) {
     return key_table_encode(&self->tallies, rows, NULL, &self->keys, step);
 }
 
-static Status gather_columns(Pace *self, const Batch *rows, Column *out, Step *step) {
-    for (uint32_t column = 0; column < rows->width; column++)
-        TRY(column_gather(&rows->columns[column], self->order, rows->count, step->scratch,
-                          &out[column], step->error));
-    Column *numbers = &out[rows->width];
-    TRY(column_allocate(PHYSICAL_I64, rows->count, step->scratch, numbers, step->error));
-    for (uint32_t row = 0; row < rows->count; row++)
-        ((uint64_t *)numbers->values)[row] = self->rows_seen + self->order[row];
-    return STATUS_OK;
-}
-
 static Status pace_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
     (void)input;
     Pace *self = (Pace *)base;
-    uint32_t width = base->plan->schema.count;
-    Column *columns = arena_zeroed(step->scratch, width, sizeof *columns);
-    if (!columns) return fail_memory(step->error);
     TRY(begin_batch(self, rows, step));
     TRY(timers_push(&self->timers, rows, step));
-    if (rows->count > 0) TRY(gather_columns(self, rows, columns, step));
     self->rows_seen += rows->count;
-    Batch paced = {rows->count, width,       columns,          self->ticks,
-                   NULL,        self->moves, self->move_count, .ends = rows->ends};
+    Batch paced = *rows;
+    if (rows->count > 0)
+        TRY(batch_gather(rows, self->order, rows->count, step->scratch, &paced, step->error));
+    paced.ticks = self->ticks;
+    paced.moves = self->moves;
+    paced.move_count = self->move_count;
     operator_emit(base, &paced, step);
     return STATUS_OK;
 }

@@ -7,7 +7,6 @@
 
 static void derive_pace(Plan *plan, Columns *columns) {
     pass_all(columns, plan_input(plan), false);
-    add_column(columns, "number", type_of(TYPE_BIGINT), (TimeRole){0});
 }
 
 static Status visit_pace(const ColumnVisit *visit, Plan *draft) {
@@ -19,11 +18,8 @@ static Status visit_pace(const ColumnVisit *visit, Plan *draft) {
 
 static void describe_pace(const Plan *plan, Buffer *out) {
     const PacePlan *pace = plan->pace;
-    if (pace->count == ALL_ROWS)
-        buffer_append_string(out, "number the rows");
-    else
-        buffer_format(out, "pace %" PRIu64 " %s a tick", pace->count,
-                      pace->fills_once ? "at once, then 1" : "in");
+    buffer_format(out, "pace %" PRIu64 " %s a tick", pace->count,
+                  pace->fills_once ? "at once, then 1" : "in");
     describe_columns(plan, " for each", pace->key, out);
 }
 

@@ -8,11 +8,10 @@
 
 typedef struct PacePlan {
     ColumnList key;
-    uint64_t count; /* at least 1; ALL_ROWS makes no row wait */
+    uint64_t count; /* at least 1 */
     /* `count` is then the room that a key has in all. What room is left is filled at once, and any
      * other row gets a tick to itself. */
     bool fills_once;
 } PacePlan;
 
-/* It adds a last column of BIGINT, which numbers the rows by arrival. */
 MUST_USE Status plan_pace(Planner *planner, const Plan *input, PacePlan pace, const Plan **out);
