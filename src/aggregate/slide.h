@@ -49,6 +49,14 @@ static ALWAYS_INLINE Status slide_inline(const MethodContext *context, const Met
     FrameStep at = {0};
     for (uint32_t index = 0; index < slide.step_count; index++) {
         const FrameStep end = slide.steps[index];
+        if (end.left == at.left && end.entered == at.entered + 1 && end.read == at.read + 1) {
+            /* The usual step needs none of the loops below. */
+            if (!method_change_some(context, slide.entering, at.entered, at.entered + 1, 1, change))
+                return fail_memory(error);
+            TRY(slide_read(context, &slide, at.read, value_of, error));
+            at = end;
+            continue;
+        }
         if (!method_change_some(context, slide.leaving, at.left, end.left, -1, change) ||
             !method_change_some(context, slide.entering, at.entered, end.entered, 1, change))
             return fail_memory(error);

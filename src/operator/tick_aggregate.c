@@ -36,6 +36,12 @@ static ALWAYS_INLINE bool is_spent(const Work *work, const Visit *visit) {
     return visit->row_count == 0 && !work->options.keeps_groups;
 }
 
+/* One pass for all groups spares a branch that cannot be predicted at each of their first ticks. */
+static ALWAYS_INLINE void read_old_results(Script *script) {
+    for (Visit *visit = script->visits; visit < script->visits + script->visit_count; visit++)
+        script_read(script, visit);
+}
+
 static ALWAYS_INLINE void begin_touch(Work *work, Visit *visit, uint32_t row, Reporting reporting) {
     bool reads = reporting == REPORT_CHANGES
                      ? visit->exists
@@ -79,6 +85,7 @@ static ALWAYS_INLINE Status take_tick(Work *work, uint32_t first, uint32_t last,
 /* ---- Each changed group ---- */
 
 static ALWAYS_INLINE Status report_changes(Work *work, Step *step) {
+    read_old_results(&work->script);
     for (uint32_t first = 0, last; first < work->script.rows.count; first = last) {
         last = end_of_tick(&work->script.rows, first);
         TRY(take_tick(work, first, last, REPORT_CHANGES, step));
@@ -128,6 +135,7 @@ static void output_changes(Work *work) {
 
 static ALWAYS_INLINE Status report_touched(Work *work, Step *step) {
     Script *script = &work->script;
+    if (!work->options.omits_old_rows) read_old_results(script);
     for (uint32_t first = 0, last; first < script->rows.count; first = last) {
         work->touch_count = 0;
         last = end_of_tick(&script->rows, first);

@@ -2,6 +2,7 @@
 
 #include "runtime/fault.h"
 
+/* Which rows are the first of their groups cannot be predicted, so it takes no branch on that. */
 static void visit_groups(Script *script, KeyEntry *const *entries) {
     const Groups *groups = script->groups;
     Visit *visits = script->visits;
@@ -9,12 +10,16 @@ static void visit_groups(Script *script, KeyEntry *const *entries) {
     uint32_t count = 0;
     for (uint32_t row = 0, row_count = script->rows.count; row < row_count; row++) {
         Group *group = (Group *)entries[row];
-        if (!group->visit) {
-            visits[count] = (Visit){group, group_state(groups, &group->entry), group->row_count,
-                                    NO_RESULT, .exists = group->entry.ordinal < groups->rows_seen};
-            group->visit = ++count;
-        }
+        uint32_t is_first = group->visit == 0;
+        visits[count].group = group;
+        count += is_first;
+        group->visit += count & -is_first;
         visit_of[row] = &visits[group->visit - 1];
+    }
+    for (Visit *visit = visits; visit < visits + count; visit++) {
+        Group *group = visit->group;
+        *visit = (Visit){group, group_state(groups, &group->entry), group->row_count, NO_RESULT,
+                         .exists = group->entry.ordinal < groups->rows_seen};
     }
     script->visit_count = count;
 }
@@ -32,7 +37,7 @@ Status script_begin(Script *script, Groups *groups, const Batch *rows, Buffer *a
         .visits = arena_allocate(scratch, count, sizeof(Visit)),
         .abandoned = abandoned,
         .steps = arena_allocate(scratch, count + 1, sizeof(FrameStep)),
-        .read_states = arena_allocate(scratch, 2 * count, sizeof(void *)),
+        .read_states = arena_allocate(scratch, 3 * count, sizeof(void *)),
         .out_rows = arena_allocate(scratch, 2 * count, sizeof(uint32_t)),
         .out_results = arena_allocate(scratch, 2 * count, sizeof(uint32_t)),
         .out_retractions = arena_allocate(scratch, 2 * count, 1),

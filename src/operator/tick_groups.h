@@ -57,7 +57,8 @@ typedef struct {
     uint32_t out_count;
 } Script;
 
-/* Finds the rows' groups, and makes room for two reads and two rows of output for each row. */
+/* Finds the rows' groups, and makes room for a read of each, and for two more reads and two rows of
+ * output for each row. */
 MUST_USE Status script_begin(Script *script, Groups *groups, const Batch *rows, Buffer *abandoned,
                              Step *step);
 

@@ -14,20 +14,6 @@ static bool names_only_passed_columns(const Expr *value, const ProjectPlan *proj
     return true;
 }
 
-static bool can_go_beneath(const Plan *plan, const Expr *part) {
-    if (expr_is_volatile(part)) return false;
-    switch (plan->kind) {
-    case PLAN_PROJECT: return names_only_passed_columns(part, &plan->project);
-    case PLAN_UNION: return true;
-    case PLAN_RETAIN: return retains_by_clock_alone(plan);
-    case PLAN_UNNEST: return names_only(part, 0, plan_input(plan)->schema.count);
-    case PLAN_WINDOW: /* a row that is dropped still extends its session */
-        return plan->window.shape.kind != WINDOW_SESSION &&
-               names_only(part, 0, plan_input(plan)->schema.count);
-    default: return false;
-    }
-}
-
 /* Whether it can raise no error, and so may overtake the parts that guard it. */
 static bool is_harmless(const Expr *part) {
     static const char *const tests[] = {"=",  "<>",      "<",   "<=", ">",
@@ -39,6 +25,28 @@ static bool is_harmless(const Expr *part) {
     for (uint32_t index = 0; is_test && index < part->argument_count; index++)
         is_test = is_harmless(part->arguments[index]);
     return is_test;
+}
+
+/* The keys are the first columns on both sides of an aggregate that reports groups. */
+static bool names_only_keys(const Expr *part, const AggregatePlan *aggregate) {
+    bool is_by_group =
+        aggregate->reporting == REPORT_CHANGES || aggregate->reporting == REPORT_TOUCHED;
+    return is_by_group && aggregate->keys.count > 0 && names_only(part, 0, aggregate->keys.count);
+}
+
+static bool can_go_beneath(const Plan *plan, const Expr *part) {
+    if (expr_is_volatile(part)) return false;
+    switch (plan->kind) {
+    case PLAN_PROJECT: return names_only_passed_columns(part, &plan->project);
+    case PLAN_UNION: return true;
+    case PLAN_AGGREGATE: return names_only_keys(part, &plan->aggregate) && is_harmless(part);
+    case PLAN_RETAIN: return retains_by_clock_alone(plan);
+    case PLAN_UNNEST: return names_only(part, 0, plan_input(plan)->schema.count);
+    case PLAN_WINDOW: /* a row that is dropped still extends its session */
+        return plan->window.shape.kind != WINDOW_SESSION &&
+               names_only(part, 0, plan_input(plan)->schema.count);
+    default: return false;
+    }
 }
 
 static Status filter_beneath(Planner *planner, const Plan *plan, Conjuncts parts,
