@@ -7,7 +7,7 @@
 #   make format     lays out the C and the Python as lint wants them
 #   make sanitize   the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make minimal    builds with no optional library, and tests what it refuses
-#   make bench      start-up against sqlite3, then the race and Nexmark against DuckDB
+#   make bench      start-up against sqlite3, then the race, sliding windows and Nexmark against DuckDB
 #   make clean
 #
 # WERROR=ON makes warnings errors. PYTEST_FLAGS, RACE_FLAGS and NEXMARK_FLAGS are passed on.
@@ -93,6 +93,7 @@ bench: all venv
 	@tools/install-packages bench
 	$(VENV)/bin/python bench/startup.py
 	$(VENV)/bin/python bench/race.py $(RACE_FLAGS)
+	$(VENV)/bin/python bench/sliding.py
 	$(VENV)/bin/python bench/nexmark.py $(NEXMARK_FLAGS)
 
 clean:

@@ -45,6 +45,11 @@ SHORT_LIVED = {
     "window join": """
         SELECT a.id FROM TUMBLE(events, ms, 10000) a FULL JOIN TUMBLE(events, ms, 10000) b
         ON a.id = b.id AND a.window_end = b.window_end WHERE a.ms IS DISTINCT FROM b.ms""",
+    "sliding window": """
+        SELECT id FROM events [PARTITION BY id RANGE 10000 ROWS 5]
+        GROUP BY id HAVING MAX(ms) > MIN(ms)""",
+    "batch window": """
+        SELECT id FROM events [PARTITION BY id BATCH 5000] GROUP BY id HAVING COUNT(*) > 1""",
     "RANGE frame": """
         SELECT id FROM (
             SELECT id, COUNT(*) OVER w AS n, MAX(ms) OVER w - ms AS lead FROM events

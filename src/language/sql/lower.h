@@ -80,6 +80,9 @@ MUST_USE Status bind_columns(Planner *planner, TreeList trees, const char *claus
 /* lower_emit.c: what the query's EMIT clause adds. */
 MUST_USE Status lower_emit(Planner *planner, const SqlQuery *query, Scope *scope);
 
+/* Of a changelog that will end, only the rows that are left at its end. */
+MUST_USE Status keep_final_rows(Planner *planner, const Plan **plan);
+
 /* lower_join.c */
 MUST_USE Status lower_join(Lowering lowering, const SqlFrom *from, Scope *out);
 

@@ -40,6 +40,12 @@ static Status lower_rate(Planner *planner, const SqlQuery *query, Scope *scope) 
     return scope_trim(planner, scope);
 }
 
+Status keep_final_rows(Planner *planner, const Plan **plan) {
+    if (!(*plan)->is_changelog || !(*plan)->is_finite) return STATUS_OK;
+    return plan_rate(planner, *plan, NULL, (RatePlan){RATE_SNAPSHOT, .period = PERIOD_OF_INPUT},
+                     plan);
+}
+
 Status lower_emit(Planner *planner, const SqlQuery *query, Scope *scope) {
     switch (query->emit) {
     case SQL_EMIT_UNSTATED:

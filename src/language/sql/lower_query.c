@@ -117,6 +117,7 @@ Status lower_ordering(Planner *planner, const SqlQuery *query, const uint32_t *k
         const SortItem *item = &query->order.items[index];
         order[index] = (SortKey){keys[index], item->descending, item->nulls_first};
     }
+    if (planner->finality == FINAL_ALWAYS) TRY(keep_final_rows(planner, &scope->plan));
     RowRange range = {(uint64_t)query->offset,
                       query->has_limit ? (uint64_t)query->limit : ALL_ROWS};
     Status status = plan_order(planner, scope->plan, (SortOrder){order, query->order.count}, range,
