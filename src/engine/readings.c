@@ -3,6 +3,7 @@
 #include "engine/feed.h"
 #include "engine/pump.h"
 #include "engine/retire.h"
+#include "plan/rate.h"
 
 typedef enum { PHASE_TABLES, PHASE_UNTIMED, PHASE_TIMED, PHASE_COUNT } Phase;
 
@@ -83,6 +84,17 @@ static void abandon(Query *query) {
     retire_finished(engine);
 }
 
+/* Rows that cause no output must not reach an output rate either, unless it takes snapshots. */
+static void set_muted(Query *query, bool is_muted) {
+    if (query->is_muted == is_muted) return;
+    query->is_muted = is_muted;
+    for (size_t index = 0; index < query->job.operator_count; index++) {
+        Operator *op = query->job.operators[index];
+        if (op->plan && op->plan->kind == PLAN_RATE && op->plan->rate->kind != RATE_SNAPSHOT)
+            op->is_stopped = is_muted;
+    }
+}
+
 static Status read_all(Query *query) {
     Engine *engine = query->engine;
     uint64_t number = query->number;
@@ -90,9 +102,9 @@ static Status read_all(Query *query) {
         const Reading *group = &query->readings[at];
         size_t count = group_size(query, at);
         at += count;
-        query->is_muted = query->starts_silently && group->first_rows;
+        set_muted(query, query->starts_silently && group->first_rows);
         Status status = count > 1 ? read_merged(engine, group, count) : read_alone(engine, group);
-        if (engine_is_running(engine, number)) query->is_muted = false;
+        if (engine_is_running(engine, number)) set_muted(query, false);
         bool is_cut_short = status != STATUS_OK || engine->call.output_was_refused;
         if (is_cut_short && engine_is_running(engine, number)) abandon(query);
         TRY(status);

@@ -56,7 +56,7 @@ const OperatorClass *operator_class_for(const Plan *plan) {
     case PLAN_STATUS: return &status_class;
     case PLAN_CORRELATE: return &correlate_class;
     case PLAN_SPLIT: return &split_class;
-    case PLAN_ECHO: return &echo_class;
+    case PLAN_SIGNS: return &signs_class;
     case PLAN_KIND_COUNT: break;
     }
     return NULL;

@@ -41,6 +41,6 @@ extern const OperatorClass status_class;
 extern const OperatorClass correlate_class;
 extern const OperatorClass mutual_join_class;
 extern const OperatorClass split_class;
-extern const OperatorClass echo_class;
+extern const OperatorClass signs_class;
 
 const OperatorClass *operator_class_for(const Plan *plan);

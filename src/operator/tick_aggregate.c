@@ -178,12 +178,22 @@ static ALWAYS_INLINE Status restart_groups(Script *script, uint32_t first, uint3
     return STATUS_OK;
 }
 
+static ALWAYS_INLINE Status restart_at_insertion(Script *script, uint32_t row, uint32_t first,
+                                                 Step *step) {
+    Visit *visit = script->visit_of[row];
+    if (batch_retracts(&script->rows, row) || visit->touch > first) return STATUS_OK;
+    visit->touch = first + 1;
+    return restart_groups(script, row, row + 1, step);
+}
+
 static ALWAYS_INLINE Status report_running(Work *work, Step *step) {
     Script *script = &work->script;
     for (uint32_t first = 0, last; first < script->rows.count; first = last) {
         last = end_of_tick(&script->rows, first);
         for (uint32_t row = first; row < last; row++) {
             Visit *visit = script->visit_of[row];
+            if (UNLIKELY(work->options.restarts_at_insertions))
+                TRY(restart_at_insertion(script, row, first, step));
             script_apply(script, visit, row);
             if (!work->options.omits_old_rows || !batch_retracts(&script->rows, row))
                 output_row(work, row, script_read(script, visit));

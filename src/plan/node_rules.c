@@ -12,7 +12,7 @@ static const NodeRules *const rules[PLAN_KIND_COUNT] = {
     [PLAN_STATUS] = &STATUS_RULES,
     [PLAN_CORRELATE] = &CORRELATE_RULES,
     [PLAN_SPLIT] = &SPLIT_RULES,
-    [PLAN_ECHO] = &ECHO_RULES,
+    [PLAN_SIGNS] = &SIGNS_RULES,
 };
 
 const NodeRules *node_rules(const Plan *plan) { return rules[plan->kind]; }

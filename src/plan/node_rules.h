@@ -22,7 +22,7 @@ typedef struct {
 
 extern const NodeRules SHARE_RULES, STAMP_RULES, RETAIN_RULES, RATE_RULES, WITHIN_TICK_RULES;
 extern const NodeRules LOOK_BACK_RULES, REVISION_RULES, STATUS_RULES, CORRELATE_RULES;
-extern const NodeRules SPLIT_RULES, ECHO_RULES, PACE_RULES;
+extern const NodeRules SPLIT_RULES, SIGNS_RULES, PACE_RULES;
 
 /* NULL for the kinds before PLAN_SHARE. */
 const NodeRules *node_rules(const Plan *plan);

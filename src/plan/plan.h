@@ -52,7 +52,7 @@ typedef enum {
     PLAN_STATUS,
     PLAN_CORRELATE,
     PLAN_SPLIT,
-    PLAN_ECHO,
+    PLAN_SIGNS,
     PLAN_KIND_COUNT,
 } PlanKind;
 
@@ -149,7 +149,9 @@ typedef struct {
      * also keeps a row. */
     bool keeps_groups;
     bool restarts_each_tick; /* every group starts each tick with no rows; not for REPORT_CHANGES */
-    bool omits_old_rows;     /* only new rows leave, as events */
+    /* For REPORT_RUNNING: a group is emptied before its first insertion of each tick. */
+    bool restarts_at_insertions;
+    bool omits_old_rows; /* only new rows leave, as events */
     /* For REPORT_CHANGES: a result that is NULL, NaN or infinite always counts as changed. Every
      * call then has a say in what is reported, so none is pruned. */
     bool repeats_unknowns;
@@ -276,6 +278,12 @@ typedef struct {
     bool takes_steps; /* each row goes on only when all that the last one caused has been written */
 } SplitPlan;
 
+typedef enum {
+    SIGNS_DROP,    /* every row becomes an event */
+    SIGNS_RETRACT, /* every row becomes a retraction */
+    SIGNS_ECHO,    /* each event is followed by its retraction, as in a window of no length */
+} SignRule;
+
 struct Plan {
     PlanKind kind;
     const Plan *const *inputs;
@@ -296,6 +304,7 @@ struct Plan {
         UnnestPlan unnest;
         JoinPlan join;
         SplitPlan split;
+        SignRule signs;
         RowRange limit;
         bool emits_deletes; /* PLAN_EMIT gives these, or else the inserts, as events */
         const struct RetainPlan *retain;

@@ -28,23 +28,3 @@ const NodeRules SPLIT_RULES = {
 Status plan_split(Planner *planner, const Plan *input, SplitPlan split, const Plan **out) {
     return plan_derive_over(planner, input, (Plan){PLAN_SPLIT, .split = split}, out);
 }
-
-static void derive_echo(Plan *plan, Columns *columns) {
-    pass_all(columns, plan_input(plan), false);
-    plan->is_changelog = true;
-}
-
-static void describe_echo(const Plan *plan, Buffer *out) {
-    (void)plan;
-    buffer_append_string(out, "retract each row at once");
-}
-
-const NodeRules ECHO_RULES = {
-    .passes_columns = true,
-    .derive = derive_echo,
-    .describe = describe_echo,
-};
-
-Status plan_echo(Planner *planner, const Plan *input, const Plan **out) {
-    return plan_derive_over(planner, input, (Plan){.kind = PLAN_ECHO}, out);
-}
