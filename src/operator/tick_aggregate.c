@@ -20,6 +20,7 @@ typedef struct {
 /* The batch in hand. */
 typedef struct {
     Script script;
+    const uint8_t *retractions; /* which the script may not have been told of */
     ReportOptions options;
     Touch *touches;
     uint32_t touch_count;
@@ -155,7 +156,7 @@ static ALWAYS_INLINE Status report_touched(Work *work, Step *step) {
 /* ---- Each row ---- */
 
 static ALWAYS_INLINE void output_row(Work *work, uint32_t row, uint32_t result) {
-    bool retracts = batch_retracts(&work->script.rows, row);
+    bool retracts = work->retractions && work->retractions[row];
     if (!retracts || !work->options.omits_old_rows)
         script_output(&work->script, row, result, retracts);
 }
@@ -244,11 +245,13 @@ static Status tick_aggregate_push(Operator *base, uint32_t input, const Batch *r
     TickAggregate *self = (TickAggregate *)base;
     const AggregatePlan *plan = &base->plan->aggregate;
     expire_groups(self, step);
-    Work work = {.options = plan->options};
+    Work work = {.retractions = rows->retractions, .options = plan->options};
+    Batch counted = *rows;
+    if (plan->options.ignores_signs) counted.retractions = NULL;
     work.options.keeps_groups |= plan->always_has_row;
     work.touches = arena_allocate(step->scratch, rows->count, sizeof(Touch));
     if (!work.touches) return fail_memory(step->error);
-    Status status = script_begin(&work.script, &self->groups, rows, &self->abandoned, step);
+    Status status = script_begin(&work.script, &self->groups, &counted, &self->abandoned, step);
     if (status == STATUS_OK) status = write_script(&work, plan->reporting, step);
     script_end(&work.script);
     TRY(status);

@@ -155,6 +155,8 @@ typedef struct {
     /* For REPORT_CHANGES: a result that is NULL, NaN or infinite always counts as changed. Every
      * call then has a say in what is reported, so none is pruned. */
     bool repeats_unknowns;
+    bool ignores_signs; /* for REPORT_TOTALS: a retraction is added like any row, and keeps its sign
+                         */
 } ReportOptions;
 
 static inline bool reports_each_tick(Reporting reporting) { return reporting < REPORT_AT_END; }
