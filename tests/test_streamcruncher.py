@@ -1,0 +1,169 @@
+"""Seeded random StreamCruncher queries: against a reference model, and cut or mutated."""
+
+import json
+import re
+from collections import Counter
+from random import Random
+
+from driver import ROOT, lines_of, mapping, run, write
+from streamcruncher_model import Aggregate, Query, Stage
+
+KEYS = ["a", "b", "a key too long to be kept inline", None]
+TESTS = {"new": "= 'new'", "dead": "= 'dead'", "not dead": "<> 'dead'"}
+
+# <p> is the first chain, <q> the second, and ?p a test of p's status.
+SELECTS = [
+    "select k, v from <p> where ?p",
+    "select k, v from <p>",
+    "select k, v from <p> where ?p or v > 3",
+    "select k, v, case when ?p then 1 else 0 end from <p> where not ?p",
+    "select distinct v from <p> where ?p",
+    "select k, v from <p> where ?p order by v desc, k limit 2 offset 1",
+    "select count(*), max(v) from <p> where ?p",
+    "select k, count(*), min(v) from <p> where ?p group by k having count(*) > 1 or min(v) < 3",
+    "select p.k, p.v, top from limits, <p> where ?p and name = p.k",
+    "select name, p.v from limits left outer join <p> on name = p.k and ?p",
+    "select p.k, top from <p> left outer join limits on name = p.k where ?p",
+    "select k from <p> where ?p and v not in (select top from limits)",
+    "select p.v, r.v from <p>, self#p as r where ?p and ?r and p.v < r.v",
+    "select k, v from <p> where ?p and v = (select max(r.v) from self#p as r where ?r)",
+    "select p.v, q.v from <p>, <q> where ?p and ?q and p.k = q.k",
+    "select p.v, q.v from <p>, <q> where (?p or ?q) and p.v = q.v",
+    "select p.v, q.v, top from <p>, limits, <q> where ?p and ?q and name = p.k and p.k = q.k",
+    "select p.v, q.v from <p> left outer join <q> on p.k = q.k and ?q where ?p",
+    "select p.v, q.v from <p> left outer join <q> on p.k = q.k and ?p where ?q",
+    "select v from <p> where ?p and not exists (select * from <q> where ?q and q.k = p.k)",
+    "select v, (select count(*) from <q> where ?q and q.k = p.k) from <p> where ?p",
+    "select v from <p> where ?p and v not in (select v from <q> where ?q)",
+    "select v from <p> where ?p union select v from <q> where ?q order by 1 limit 3",
+    "select v from <p> where ?p union all select v from <q> where ?q",
+    "select k from <p> where ?p except select k from <q> where ?q",
+    "select k, v from <p> where ?p intersect select k, v from <q> where ?q",
+    "select max(n) from (select k, count(*) as n from <p> where ?p group by k) as d",
+]
+
+
+def random_stage(random, is_first):
+    kind = random.choice(["last", "time", "time", "latest", "highest", "lowest"])
+    aggregate = None
+    if random.random() < 0.35:
+        function = random.choice(["count", "sum", "max", "median"])
+        aggregate = Aggregate(function, *(random.random() < 0.35 for _ in range(3)))
+    return Stage(
+        kind,
+        size=random.choice([0, 0, 2]) if kind == "time" else random.randint(1, 3),
+        length=random.randint(2, 12),
+        is_keyed=bool(aggregate) or random.random() < 0.5,
+        has_update_group=random.random() < 0.4,
+        aggregate=aggregate,
+        feed=None if is_first else random.choice(["new", "dead"]),
+        least=random.choice([None, None, 2]),
+    )
+
+
+def random_chain(random):
+    """It has no loop, in which a later stage's cycle ends `latest` rows that feed that stage."""
+    stages = [random_stage(random, not index) for index in range(random.choice([1, 1, 2]))]
+    first, last = stages[0], stages[-1]
+    is_fed_by_deaths = first.kind == "latest" and (first.aggregate or last.feed == "dead")
+    return stages[:1] if is_fed_by_deaths and last.kind in ("time", "last", "latest") else stages
+
+
+def random_query(random) -> tuple[str, Query]:
+    select = random.choice(SELECTS)
+    chains = {}
+    for alias in re.findall(r"<(\w)>", select):
+        chains[alias] = (random.choice("st"), random_chain(random))
+    select = re.sub(r"\?(\w)", lambda at: f"{at[1]}.$row_status is {random.choice([*TESTS])}", select)
+    plain = re.sub(r"\$row_status is (new|dead|not dead)", lambda at: f"status {TESTS[at[1]]}", select)
+    plain = re.sub(r"<(\w)>|self#(\w)", r"\1\2", plain)
+    for alias, (stream, stages) in chains.items():
+        chain = " to ".join(stage.text() for stage in stages)
+        select = select.replace(f"<{alias}>", f"{stream} {chain} as {alias}")
+    return f"{select};", Query(chains, plain)
+
+
+def literal(value) -> str:
+    return "NULL" if value is None else repr(value)
+
+
+def random_event(random):
+    return random.choice("st"), random.choice(KEYS), random.choice([None, 1, 2, 3, 4, 5])
+
+
+def rows_in(text: str) -> Counter:
+    return Counter(tuple(json.loads(line).values()) for line in text.splitlines())
+
+
+def test_cycles_agree_with_the_model(seed):
+    random = Random(seed)
+    text, model = random_query(random)
+    steps = []
+    for _ in range(40):
+        choice = random.random()
+        if choice < 0.3:
+            time = model.now + random.randint(1, 6)
+            steps.append((f"ADVANCE CLOCK TO {time};", model.advance(time)))
+        elif choice < 0.4:
+            change = random.choice(
+                [
+                    f"INSERT INTO limits VALUES ('{random.choice('ab')}', {random.randint(1, 5)});",
+                    f"DELETE FROM limits WHERE top < {random.randint(1, 5)};",
+                ]
+            )
+            model.database.execute(change)
+            steps.append((change, Counter()))
+        else:
+            stream, k, v = random_event(random)
+            insert = f"INSERT INTO {stream} VALUES ({literal(k)}, {literal(v)});"
+            steps.append((insert, model.insert(stream, k, v)))
+    script = lines_of(
+        *(f"CREATE STREAM {name} (k VARCHAR, v INT);" for name in "st"),
+        "CREATE TABLE limits (name VARCHAR, top INT);",
+        text,
+        *(f"{statement}\n.print ====" for statement, _ in steps),
+    )
+    options = ["--dialect", "streamcruncher", "--clock", "manual", "--format", "jsonl"]
+    outputs = run(script, *options, *["--check-restore"] * (seed % 2)).out.split("====\n")
+    for index, (statement, expected) in enumerate(steps):
+        assert rows_in(outputs[index]) == expected, f"{text}\nat step {index}: {statement}"
+
+
+def test_files_with_event_times_agree_with_the_model(seed):
+    random = Random(seed)
+    text, model = random_query(random)
+    read = sorted({stream for stream, _ in model.chains.values()})
+    has_clock = any(stage.kind == "time" for stage in model.stages)
+    if not has_clock:
+        return
+    fill = "INSERT INTO limits VALUES ('a', 2), ('b', 4), ('b', 1);"
+    model.database.execute(fill)
+    expected, files = Counter(), {name: ["k,v,ts"] for name in "st"}
+    for _ in range(40):
+        stream, k, v = random.choice(read), *random_event(random)[1:]
+        expected += model.advance(model.now + random.randint(len(read) - 1, 4))
+        expected += model.insert(stream, k, v)
+        files[stream].append(f"{k or ''},{v or ''},{model.now}")
+    script = "CREATE TABLE limits (name VARCHAR, top INT);" + fill
+    for name, lines in files.items():
+        write(f"{name}.csv", lines_of(*lines))
+        script += mapping(name, "k VARCHAR, v INT, ts BIGINT, WATERMARK FOR ts AS ts", f"{name}.csv")
+    options = ["--dialect", "streamcruncher", "--format", "jsonl", "--batch-rows"]
+    outputs = {run(script + text, *options, size).out for size in (1, 3, 2048)}
+    assert len(outputs) == 1, text
+    assert rows_in(outputs.pop()) == expected, text
+
+
+def test_damaged_queries_are_run_or_refused(seed):
+    random = Random(seed)
+    scripts = sorted(ROOT.glob("tests/*/streamcruncher/*.sql"))
+    script = re.sub(r"--.*", "", random.choice(scripts).read_text())
+    query = random.choice(list(re.finditer(r"^(?:insert into|select)[^;]*", script, re.MULTILINE)))
+    words = re.findall(r"[\w$]+|'[^']*'|\S", query[0])
+    at = random.randrange(len(words))
+    damage = random.choice([[], [words[at]] * 2, [random.choice(words)], ["("] * 300])
+    words[at : random.choice([at + 1, at + 1, len(words)])] = damage
+    damaged = script[: query.start()] + " ".join(words) + script[query.end() :]
+    outcome = run(damaged, "--clock", "manual", status=None)
+    assert outcome.status == 0 or (outcome.status == 1 and "error: " in outcome.err), outcome.err
+    assert "Sanitizer" not in outcome.err
