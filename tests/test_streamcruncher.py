@@ -1,9 +1,11 @@
-"""Seeded random StreamCruncher queries: against a reference model, and cut or mutated."""
+"""StreamCruncher queries: random ones against a reference model, and bad or damaged ones."""
 
 import json
 import re
 from collections import Counter
 from random import Random
+
+import pytest
 
 from driver import ROOT, lines_of, mapping, run, write
 from streamcruncher_model import Aggregate, Query, Stage
@@ -145,11 +147,18 @@ def test_files_with_event_times_agree_with_the_model(seed):
         expected += model.insert(stream, k, v)
         files[stream].append(f"{k or ''},{v or ''},{model.now}")
     script = "CREATE TABLE limits (name VARCHAR, top INT);" + fill
-    for name, lines in files.items():
-        write(f"{name}.csv", lines_of(*lines))
-        script += mapping(name, "k VARCHAR, v INT, ts BIGINT, WATERMARK FOR ts AS ts", f"{name}.csv")
-    options = ["--dialect", "streamcruncher", "--format", "jsonl", "--batch-rows"]
-    outputs = {run(script + text, *options, size).out for size in (1, 3, 2048)}
+    options = ["--dialect", "streamcruncher", "--format", "jsonl"]
+    # A source's own watermark cannot always keep a chain's further cycles apart.
+    is_replayed = any(stage.feed for stage in model.stages)
+    for name in read:
+        write(f"{name}.csv", lines_of(*files[name]))
+        columns = "k VARCHAR, v INT, ts BIGINT"
+        if is_replayed:
+            script += f"CREATE STREAM {name} ({columns});"
+            options += ["--input", f"{name}={name}.csv", "--event-time", "ts"]
+        else:
+            script += mapping(name, f"{columns}, WATERMARK FOR ts AS ts", f"{name}.csv")
+    outputs = {run(script + text, *options, "--batch-rows", size).out for size in (1, 3, 2048)}
     assert len(outputs) == 1, text
     assert rows_in(outputs.pop()) == expected, text
 
@@ -167,3 +176,56 @@ def test_damaged_queries_are_run_or_refused(seed):
     outcome = run(damaged, "--clock", "manual", status=None)
     assert outcome.status == 0 or (outcome.status == 1 and "error: " in outcome.err), outcome.err
     assert "Sanitizer" not in outcome.err
+
+
+LAST = "s (partition store last 1) as p"
+SOURCES = f"using {LAST} correlate on k, s (partition store last 2) as q correlate on k"
+ALERT = f"from alert p.v as v {SOURCES} when present(p and q)"
+REFUSALS = {
+    "from s (partition store last 0) as p": "must be at least 1",
+    "from s (partition store last 1 hour) as p": "Did you mean HOURS?",
+    "from s (partition store last 9999999999 days) as p": "cannot be longer",
+    "from s (partition store last 1)": "expected an alias for the partition",
+    "from s (partition store last 1 'sizes') as p": 'size provider "sizes" is not registered',
+    "from s (partition store last 1 with sum(v $diff 'b') x) p": 'baseline provider "b" is not',
+    "from s (partition store last 1 with custom(f, v) x) p": 'custom aggregate "f" is not',
+    "from s (partition store last 1 with count(*) n) p": "expected a column name",
+    "from s (partition store last 1 with sum(v + 1) n) p": "after a bare column",
+    "from s (partition store last 1 with sum(k) n) p": "SUM needs a numeric column",
+    "from s (partition store last 1 with sum(v) n, min(v) n) p": 'alias "n" repeats',
+    "from s (partition by k store last 1 with sum(v) k) p": 'alias "k" repeats',
+    "from s (partition store last 1 with sum(v) n) p where v > 1": "only its BY columns",
+    "from s (partition by j store last 1) p": 'column "j" does not exist in stream "s"',
+    "from s (partition store last 1) to (partition store last 1) p": "$row_status",
+    "from s (partition store last 1) to (partition store last 1 "
+    "where $row_status is new or v > 1) p": "$row_status",
+    "from s (partition store last 1 where v in (select top from limits where name = k)) p": (
+        "cannot refer to the event"
+    ),
+    f"from s (partition store last 1 where v in (select v from {LAST})) p": "cannot declare",
+    "from limits (partition store last 1) p": "needs a stream",
+    f"from {LAST}, s": "only through a partition",
+    f"from {LAST}, {LAST}": 'two sources are named "p"',
+    f"from self#p as q, {LAST}": "self#p names no partition",
+    f"from {LAST} where p.$row_status is old": "IS NEW, IS DEAD or IS NOT DEAD",
+    f"from {LAST}, self#p as q where $row_status is new": "is ambiguous",
+    f"from {LAST}, limits where limits.$row_status is new": '"$row_status" does not exist',
+    "from s where $row_status is new": "has no partition",
+    f"from {LAST} full outer join limits on k = name": "FULL JOIN is not supported",
+    f"from {LAST} order by rank() over (order by v)": "OVER is not supported",
+    f"from {LAST} union select top from limits": "has 1 columns, but the other has 2",
+    f"{ALERT} order by v": "only LIMIT may follow",
+    f"{ALERT} where k = 'a'": "does not exist in the ALERT list",
+    ALERT.replace("as v", "as v, p.v as w"): 'lists column "p.v" twice',
+    ALERT.replace("as v", "as v, q.v as v"): 'two columns named "v"',
+    ALERT.replace("on k", "on v", 1): "must have one type",
+    ALERT.replace("and q", "and r"): '"r" is not a source of this alert',
+}
+
+
+@pytest.mark.parametrize("text", REFUSALS)
+def test_bad_queries_are_refused(text):
+    tables = "CREATE STREAM s (k VARCHAR, v INT); CREATE TABLE limits (name VARCHAR, top INT);\n"
+    outcome = run(f"{tables}select * {text};", "--dialect", "streamcruncher", status=1)
+    assert REFUSALS[text] in outcome.err
+    assert "^" in outcome.err

@@ -60,8 +60,9 @@ static bool subtract_multiple(ExactSum *target, const ExactSum *sum, double fact
     for (int taken = 0; added && taken < MAX_PARTS; taken++) {
         double part = exact_sum_value(&rest);
         if (part == 0) break;
-        added = exact_sum_add_product(target, part, factor, -1, NULL) &&
-                exact_sum_add(&rest, part, -1, NULL);
+        /* Taking a product back, instead of adding its negation, would cancel infinities. */
+        added = exact_sum_add_product(target, part, -factor, 1, NULL) &&
+                exact_sum_add(&rest, -part, 1, NULL);
     }
     return added;
 }

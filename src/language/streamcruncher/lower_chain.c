@@ -93,7 +93,8 @@ static Status take_arrivals(RqlLowering *self, Cursor *cursor, Causes *causes) {
     const RqlPartition *partition = partition_at(cursor);
     Scope *rows = &cursor->rows;
     bool is_first = cursor->stage == 0;
-    if (!is_first) TRY(plan_emit(self->planner, rows->plan, partition->takes_dead, &rows->plan));
+    if (rows->plan->is_changelog)
+        TRY(plan_emit(self->planner, rows->plan, partition->takes_dead, &rows->plan));
     TRY(rql_prefilter(self, partition->where, rows));
     if (is_first && partition->aggregate_count == 0 && hands_on_time(cursor))
         TRY(plan_stamp(self->planner, &rows->plan, "a time window"));
@@ -115,12 +116,21 @@ static bool gives_batches(const Cursor *cursor) {
            (cursor->is_batched || kind == RQL_LAST_TIME || kind == RQL_LATEST);
 }
 
+/* A LATEST whose new rows alone are used passes its arrivals on, and need keep nothing. */
+static bool only_passes_on(const Cursor *cursor) {
+    const RqlPartition *partition = partition_at(cursor);
+    return partition->window.kind == RQL_LATEST && partition->aggregate_count == 0 &&
+           cursor->stage + 1 < cursor->chain->stage_count && !partition[1].takes_dead;
+}
+
 static Status take_stage(RqlLowering *self, Cursor *cursor, const Plan *pulses, Causes *causes) {
     Planner *planner = self->planner;
     const RqlPartition *partition = partition_at(cursor);
     Scope *rows = &cursor->rows;
+    const Plan *arrivals = rows->plan;
     Status status = rql_lower_window(planner, partition, cursor->is_batched, pulses, rows);
     TRY(error_locate(planner->error, partition->span, status));
+    if (only_passes_on(cursor)) rows->plan = arrivals;
     if (partition->window.kind == RQL_LAST_TIME) TRY(add_cause(self, causes, &rows->plan));
     if (partition->aggregate_count > 0)
         TRY(rql_lower_aggregates(planner, partition, hands_on_time(cursor), rows));
@@ -135,7 +145,7 @@ static Status lower_until_latest(RqlLowering *self, uint32_t chain, Causes *caus
     *out = (Cursor){&self->statement->chains[chain], .rows = self->streams[chain]};
     TRY(drop_unnamed_columns(self, &out->rows));
     TRY(take_arrivals(self, out, causes));
-    while (!is_done(out) && partition_at(out)->window.kind != RQL_LATEST)
+    while (!is_done(out) && (partition_at(out)->window.kind != RQL_LATEST || only_passes_on(out)))
         TRY(take_stage(self, out, NULL, causes));
     return is_done(out) ? STATUS_OK : rql_share(self, &out->rows.plan);
 }
