@@ -78,7 +78,9 @@ class Stage:
         return self.least is None or (row.v is not None and row.v >= self.least)
 
     def next_due(self):
-        return min((row.time + self.length for row in self.held if self.kind == "time"), default=None)
+        return min(
+            (row.time + self.length for row in self.held if self.kind == "time"), default=None
+        )
 
     def take_waiting(self):
         """The rows that this cycle has room for."""

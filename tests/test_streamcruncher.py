@@ -76,8 +76,12 @@ def random_query(random) -> tuple[str, Query]:
     chains = {}
     for alias in re.findall(r"<(\w)>", select):
         chains[alias] = (random.choice("st"), random_chain(random))
-    select = re.sub(r"\?(\w)", lambda at: f"{at[1]}.$row_status is {random.choice([*TESTS])}", select)
-    plain = re.sub(r"\$row_status is (new|dead|not dead)", lambda at: f"status {TESTS[at[1]]}", select)
+    select = re.sub(
+        r"\?(\w)", lambda at: f"{at[1]}.$row_status is {random.choice([*TESTS])}", select
+    )
+    plain = re.sub(
+        r"\$row_status is (new|dead|not dead)", lambda at: f"status {TESTS[at[1]]}", select
+    )
     plain = re.sub(r"<(\w)>|self#(\w)", r"\1\2", plain)
     for alias, (stream, stages) in chains.items():
         chain = " to ".join(stage.text() for stage in stages)
