@@ -57,10 +57,8 @@ static Status weave_push(Operator *self, uint32_t input, const Batch *rows, Step
 static const OperatorClass weave_class = {.size_bytes = sizeof(Operator), .push = weave_push};
 
 static bool reads_time_of_step(const Plan *plan) {
-    bool reads = plan->state_ttl_us || (plan->kind == PLAN_WATERMARK && plan_follows_clock(plan)) ||
-                 (plan->kind == PLAN_FILTER && expr_is_volatile(plan->condition));
-    for (uint32_t index = 0; plan->kind == PLAN_PROJECT && index < plan->project.count; index++)
-        reads |= expr_is_volatile(plan->project.values[index]);
+    bool reads = plan->state_ttl_us || plan_is_volatile(plan) ||
+                 (plan->kind == PLAN_WATERMARK && plan_follows_clock(plan));
     for (uint32_t index = 0; index < plan->input_count; index++)
         reads |= reads_time_of_step(plan->inputs[index]);
     return reads;

@@ -18,13 +18,11 @@ typedef struct {
     Buffer victims;
     Buffer saved_rows; /* during a restore, until all key groups have been read */
 
+    bool hears_pulses;
     uint64_t pulse_step; /* when rows that stay until a pulse last left */
     Tick pulse_tick;
     uint8_t ended_inputs;
-
-    /* The batch in hand. */
-    Slot *slots;
-    Window ***found; /* for each of `rules`, for each row */
+    Slot *slots; /* of the batch in hand */
 } Retain;
 
 static const RetainPlan *plan_of(const Retain *self) { return self->base.plan->retain; }
@@ -91,7 +89,7 @@ typedef struct {
 static bool is_admitted(const Retain *self, uint32_t row) {
     for (uint32_t index = 0; index < self->rule_count; index++) {
         const KeepRule *rule = &self->rules[index].rule;
-        if (rule->kind == KEEP_FIRST && self->found[index][row]->rows.count >= rule->count)
+        if (rule->kind == KEEP_FIRST && self->rules[index].found[row]->rows.count >= rule->count)
             return false;
     }
     return true;
@@ -131,8 +129,9 @@ static size_t make_room(Retain *self, uint32_t row) {
     size_t victim_count = 0;
     for (uint32_t index = 0; index < self->rule_count; index++) {
         const KeepRule *rule = &self->rules[index].rule;
-        if (!rule->spares_arrival || self->found[index][row]->rows.count < rule->count) continue;
-        Victim victim = {self->found[index][row]->rows.first, false};
+        if (!rule->spares_arrival || self->rules[index].found[row]->rows.count < rule->count)
+            continue;
+        Victim victim = {self->rules[index].found[row]->rows.first, false};
         buffer_append(&self->victims, &victim, sizeof victim);
         victim_count = unlink_victims(self, victim_count);
     }
@@ -159,8 +158,15 @@ static Status link_row(Retain *self, uint32_t row, int64_t arrival_time, Error *
     Slot slot = self->slots[row];
     if (self->stores_arrival) *(int64_t *)pool_own_bytes(&self->pool, slot) = arrival_time;
     for (uint32_t index = 0; index < self->windows_count; index++)
-        TRY(windows_add(&self->rules[index], self->found[index][row], slot, error));
+        TRY(windows_add(&self->rules[index], row, slot, error));
     return STATUS_OK;
+}
+
+static void turn_loser_away(Retain *self, Slot slot, Tick tick) {
+    row_pool_discard(&self->pool, slot);
+    if (!plan_of(self)->shows_losers) return;
+    row_pool_enter(&self->pool, slot, tick);
+    row_pool_output(&self->pool, slot, tick, true);
 }
 
 static Status take_arrival(Retain *self, uint32_t row, Tick tick, Error *error) {
@@ -170,9 +176,14 @@ static Status take_arrival(Retain *self, uint32_t row, Tick tick, Error *error) 
         return STATUS_OK;
     }
     size_t victim_count = make_room(self, row);
+    /* Most rows do not make a list of the best, and need not pass through its heap. */
+    if (self->rule_count == 1 && windows_would_drop(self->rules, row, slot)) {
+        turn_loser_away(self, slot, tick);
+        return STATUS_OK;
+    }
     TRY(link_row(self, row, self->timers.now, error));
     for (uint32_t index = 0; index < self->rule_count; index++) {
-        find_victims(self, &self->rules[index], self->found[index][row], slot);
+        find_victims(self, &self->rules[index], self->rules[index].found[row], slot);
         if (plan_of(self)->applies_in_turn) victim_count = unlink_victims(self, victim_count);
     }
     TRY(buffer_status(&self->victims, error));
@@ -182,7 +193,7 @@ static Status take_arrival(Retain *self, uint32_t row, Tick tick, Error *error) 
 }
 
 static void take_retraction(Retain *self, uint32_t row, Tick tick) {
-    const Window *equal_rows = self->found[self->rule_count][row];
+    const Window *equal_rows = self->rules[self->rule_count].found[row];
     row_pool_discard(&self->pool, self->slots[row]);
     if (equal_rows->rows.count > 0) drop_row(self, equal_rows->rows.first, tick);
 }
@@ -195,7 +206,7 @@ static Status take_rows(Operator *base, const Batch *rows, uint32_t first, uint3
     TRY(expire(base, now, timers_tick(&self->timers, rows->ticks[first]), step));
     for (uint32_t row = first; row < last; row++) {
         Tick tick = timers_tick(&self->timers, rows->ticks[row]);
-        take_pulse(self, tick, step);
+        if (self->hears_pulses) take_pulse(self, tick, step);
         if (batch_retracts(rows, row))
             take_retraction(self, row, tick);
         else
@@ -217,17 +228,14 @@ static Status pass_move(Operator *base, Move move, Step *step) {
 /* ---- The operator ---- */
 
 static Status find_windows(Retain *self, const Batch *rows, Step *step) {
-    self->found = arena_allocate(step->scratch, self->windows_count, sizeof *self->found);
-    if (!self->found) return fail_memory(step->error);
     for (uint32_t index = 0; index < self->windows_count; index++)
-        TRY(windows_find(&self->rules[index], rows, &self->found[index], step));
+        TRY(windows_find(&self->rules[index], rows, step));
     return STATUS_OK;
 }
 
 static Status finish_batch(Retain *self, uint32_t row_count, bool ends, Step *step) {
     for (uint32_t index = 0; index < self->windows_count; index++)
-        TRY(windows_sweep(&self->rules[index], row_count ? self->found[index] : NULL, row_count,
-                          step->error));
+        TRY(windows_sweep(&self->rules[index], row_count, step->error));
     self->ended_inputs += ends;
     return row_pool_send(&self->pool, ends && self->ended_inputs == self->base.plan->input_count,
                          step);
@@ -280,6 +288,7 @@ static Status retain_init(Operator *base, Error *error) {
     for (uint32_t index = 0; index < self->windows_count; index++) {
         KeepRule rule = rule_at(self, index);
         own_bytes += windows_link_bytes(&rule);
+        self->hears_pulses |= rule.kind == KEEP_UNTIL_PULSE;
     }
     TRY(row_pool_init(&self->pool, base, own_bytes, error));
     for (size_t index = 0, offset = first_link; index < self->windows_count; index++) {

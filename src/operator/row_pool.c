@@ -31,7 +31,6 @@ Status row_pool_init(RowPool *pool, Operator *owner, size_t own_bytes, Error *er
     for (uint32_t column = 0; column < width; column++) {
         pool->offsets[column + 1] =
             pool->offsets[column] + (uint32_t)physical_size(physical_of(pool, column));
-        pool->has_text |= physical_of(pool, column) == PHYSICAL_TEXT;
     }
     pool->stride_bytes = align_to_word(null_offset(pool, width));
     return STATUS_OK;
@@ -57,7 +56,7 @@ static void free_texts(RowPool *pool, Slot slot) {
 void row_pool_release(RowPool *pool) {
     if (!pool->owner) return;
     Memory *memory = memory_of(pool);
-    for (Slot slot = 0; pool->has_text && slot < pool->used; slot++)
+    for (Slot slot = 0; pool->has_had_long_text && slot < pool->used; slot++)
         free_texts(pool, slot);
     for (size_t page = 0; page < pool->page_count; page++)
         memory_free(memory, pool->pages[page], POOL_PAGE_ROWS * pool->stride_bytes);
@@ -120,6 +119,7 @@ static Status scatter_texts(RowPool *pool, const Column *column, char *const *ro
     for (uint32_t row = 0; row < count; row++) {
         Text text = ((const Text *)column->values)[row];
         if (UNLIKELY(!text_is_inline(&text))) {
+            pool->has_had_long_text = true;
             char *copy = memory_allocate(memory_of(pool), text.length);
             if (!copy) return fail_memory(error);
             text.pointer = memcpy(copy, text.pointer, text.length);
@@ -236,7 +236,7 @@ Status row_pool_send(RowPool *pool, bool ends, Step *step) {
     arena_rewind(step->scratch, mark);
 
     size_t departed_count = pool->departed.length / sizeof(Slot);
-    for (size_t index = 0; pool->has_text && index < departed_count; index++)
+    for (size_t index = 0; pool->has_had_long_text && index < departed_count; index++)
         free_texts(pool, ((const Slot *)pool->departed.data)[index]);
     pool->count -= (uint32_t)departed_count;
     buffer_append(&pool->free_slots, pool->departed.data, pool->departed.length);

@@ -18,7 +18,7 @@ typedef struct {
     Schema schema;     /* of the input */
     uint32_t *offsets; /* of each value in a row, and last of the NULL bytes */
     size_t stride_bytes;
-    bool has_text;
+    bool has_had_long_text;
     bool has_had_null;
     char **pages;
     size_t page_count;

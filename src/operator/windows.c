@@ -11,8 +11,13 @@ typedef struct {
 } Links;
 
 typedef struct {
+    uint64_t prefix; /* see order_prefixes() */
+    Slot slot;
+} Contender;
+
+typedef struct {
     Window window;
-    Slot *slots;
+    Contender *rows;
     size_t capacity;
 } HeapWindow;
 
@@ -37,6 +42,8 @@ Status windows_init(Windows *windows, KeepRule rule, RowPool *pool, size_t offse
     Operator *owner = pool->owner;
     bool is_heap = rule.kind == KEEP_BEST || (rule.kind == KEEP_RECENT && rule.has_time_column);
     *windows = (Windows){rule, pool, offset, is_heap, .emptied = buffer_in(&owner->memory)};
+    windows->by_age = (SortKey){rule.time_column, .descending = true};
+    if (is_heap && rule.kind == KEEP_RECENT) windows->rule.order = (SortOrder){&windows->by_age, 1};
     if (is_keyed(&rule)) {
         KeyTableSetup setup = {pool->schema, rule.key,
                                .entry_bytes = is_heap ? sizeof(HeapWindow) : sizeof(Window)};
@@ -49,7 +56,7 @@ Status windows_init(Windows *windows, KeepRule rule, RowPool *pool, size_t offse
 static void free_heap(Windows *windows, Window *window) {
     if (!windows->is_heap || !window) return;
     HeapWindow *heap = (HeapWindow *)window;
-    memory_free(&windows->pool->owner->memory, heap->slots, heap->capacity * sizeof(Slot));
+    memory_free(&windows->pool->owner->memory, heap->rows, heap->capacity * sizeof(Contender));
 }
 
 void windows_release(Windows *windows) {
@@ -63,16 +70,19 @@ void windows_release(Windows *windows) {
     buffer_release(&windows->emptied);
 }
 
-Status windows_find(Windows *windows, const Batch *rows, Window ***out, Step *step) {
-    *out = arena_allocate(step->scratch, rows->count, sizeof(Window *));
-    if (!*out) return fail_memory(step->error);
+Status windows_find(Windows *windows, const Batch *rows, Step *step) {
+    windows->found = arena_allocate(step->scratch, rows->count, sizeof(Window *));
+    if (!windows->found) return fail_memory(step->error);
+    if (windows->is_heap)
+        TRY(order_prefixes(windows->rule.order, rows->columns, rows->count, step->scratch,
+                           &windows->prefixes, step->error));
     for (uint32_t row = 0; windows->only && row < rows->count; row++)
-        (*out)[row] = windows->only;
+        windows->found[row] = windows->only;
     if (windows->only) return STATUS_OK;
     KeyBatch keys;
     TRY(key_table_encode(&windows->table, rows, NULL, &keys, step));
-    return key_table_find_or_add(&windows->table, &keys, 0, rows->count, 0, (KeyEntry **)*out,
-                                 step->error);
+    return key_table_find_or_add(&windows->table, &keys, 0, rows->count, 0,
+                                 (KeyEntry **)windows->found, step->error);
 }
 
 /* ---- Heaps ---- */
@@ -84,58 +94,70 @@ static int compare_by(const RowPool *pool, const SortKey *key, Slot a, Slot b) {
                             &second);
 }
 
-static bool goes_before(const Windows *windows, Slot a, Slot b) {
+static bool wins_tie_to_go(const Windows *windows, Slot a, Slot b) {
     const KeepRule *rule = &windows->rule;
     const RowPool *pool = windows->pool;
-    int order = 0;
-    if (rule->kind == KEEP_RECENT)
-        order = compare_by(pool, &(SortKey){rule->time_column, .descending = true}, a, b);
-    for (uint32_t index = 0; index < rule->order.count && order == 0; index++)
-        order = compare_by(pool, &rule->order.keys[index], a, b);
-    if (order != 0) return order > 0;
+    for (uint32_t index = 0; index < rule->order.count; index++) {
+        int order = compare_by(pool, &rule->order.keys[index], a, b);
+        if (order != 0) return order > 0;
+    }
     return (*pool_row_number(pool, a) > *pool_row_number(pool, b)) == rule->evicts_newest;
 }
 
-static void put_at(const Windows *windows, HeapWindow *heap, uint32_t place, Slot slot) {
-    heap->slots[place] = slot;
-    links_of(windows, slot)->heap_place = place;
+static ALWAYS_INLINE bool goes_before(const Windows *windows, Contender a, Contender b) {
+    return a.prefix != b.prefix ? a.prefix > b.prefix : wins_tie_to_go(windows, a.slot, b.slot);
+}
+
+static void put_at(const Windows *windows, HeapWindow *heap, uint32_t place, Contender row) {
+    heap->rows[place] = row;
+    links_of(windows, row.slot)->heap_place = place;
 }
 
 /* Puts a row into the hole at `place`, or as far up or down from there as it belongs. */
-static void settle(const Windows *windows, HeapWindow *heap, uint32_t place, Slot slot) {
+static void settle(const Windows *windows, HeapWindow *heap, uint32_t place, Contender row) {
+    const Contender *rows = heap->rows;
     uint32_t count = heap->window.rows.count;
-    for (; place > 0 && goes_before(windows, slot, heap->slots[(place - 1) / 2]);
-         place = (place - 1) / 2)
-        put_at(windows, heap, place, heap->slots[(place - 1) / 2]);
+    for (; place > 0 && goes_before(windows, row, rows[(place - 1) / 2]); place = (place - 1) / 2)
+        put_at(windows, heap, place, rows[(place - 1) / 2]);
     for (uint32_t child; (child = 2 * place + 1) < count; place = child) {
-        child +=
-            child + 1 < count && goes_before(windows, heap->slots[child + 1], heap->slots[child]);
-        if (!goes_before(windows, heap->slots[child], slot)) break;
-        put_at(windows, heap, place, heap->slots[child]);
+        child += child + 1 < count && goes_before(windows, rows[child + 1], rows[child]);
+        if (!goes_before(windows, rows[child], row)) break;
+        put_at(windows, heap, place, rows[child]);
     }
-    put_at(windows, heap, place, slot);
-    heap->window.rows.first = heap->slots[0];
+    put_at(windows, heap, place, row);
+    heap->window.rows.first = rows[0].slot;
 }
 
-static Status add_to_heap(Windows *windows, HeapWindow *heap, Slot slot, Error *error) {
-    Slot *slots = memory_grow(&windows->pool->owner->memory, heap->slots, &heap->capacity,
-                              (size_t)heap->window.rows.count + 1, sizeof *slots);
-    if (!slots) return fail_memory(error);
-    heap->slots = slots;
-    settle(windows, heap, heap->window.rows.count++, slot);
+static Status add_to_heap(Windows *windows, HeapWindow *heap, Contender row, Error *error) {
+    Contender *rows = memory_grow(&windows->pool->owner->memory, heap->rows, &heap->capacity,
+                                  (size_t)heap->window.rows.count + 1, sizeof *rows);
+    if (!rows) return fail_memory(error);
+    heap->rows = rows;
+    settle(windows, heap, heap->window.rows.count++, row);
     return STATUS_OK;
 }
 
 static void remove_from_heap(Windows *windows, HeapWindow *heap, Slot slot) {
-    Slot last = heap->slots[--heap->window.rows.count];
-    if (last != slot) settle(windows, heap, links_of(windows, slot)->heap_place, last);
+    Contender last = heap->rows[--heap->window.rows.count];
+    if (last.slot != slot) settle(windows, heap, links_of(windows, slot)->heap_place, last);
+}
+
+bool windows_would_drop(const Windows *windows, uint32_t row, Slot slot) {
+    const KeepRule *rule = &windows->rule;
+    const HeapWindow *heap = (const HeapWindow *)windows->found[row];
+    return rule->kind == KEEP_BEST && !rule->spares_arrival &&
+           heap->window.rows.count >= rule->count &&
+           goes_before(windows, (Contender){windows->prefixes[row], slot}, heap->rows[0]);
 }
 
 /* ---- Either kind ---- */
 
-Status windows_add(Windows *windows, Window *window, Slot slot, Error *error) {
+Status windows_add(Windows *windows, uint32_t row, Slot slot, Error *error) {
+    Window *window = windows->found[row];
     if (!windows->only) links_of(windows, slot)->window = window->entry.number;
-    if (windows->is_heap) return add_to_heap(windows, (HeapWindow *)window, slot, error);
+    if (windows->is_heap)
+        return add_to_heap(windows, (HeapWindow *)window, (Contender){windows->prefixes[row], slot},
+                           error);
     row_list_append(windows->pool, windows->offset, &window->rows, slot);
     return STATUS_OK;
 }
@@ -159,10 +181,10 @@ static void free_empty(Windows *windows, Window *const *candidates, size_t count
     }
 }
 
-Status windows_sweep(Windows *windows, Window *const *found, uint32_t count, Error *error) {
+Status windows_sweep(Windows *windows, uint32_t found_count, Error *error) {
     if (windows->only) return STATUS_OK;
     TRY(buffer_status(&windows->emptied, error));
-    free_empty(windows, found, count);
+    free_empty(windows, windows->found, found_count);
     free_empty(windows, (Window *const *)windows->emptied.data,
                windows->emptied.length / sizeof(Window *));
     buffer_clear(&windows->emptied);

@@ -19,6 +19,11 @@ typedef struct {
     KeyTable table;
     Window *only;   /* if it has no key */
     Buffer emptied; /* windows that may be freed once no batch in hand points to them */
+    SortKey by_age;
+
+    /* For each row of the batch in hand. */
+    Window **found;
+    uint64_t *prefixes;
 } Windows;
 
 /* How many of a row's own bytes the rule needs. */
@@ -28,10 +33,13 @@ MUST_USE Status windows_init(Windows *windows, KeepRule rule, RowPool *pool, siz
                              Error *error);
 void windows_release(Windows *windows);
 
-/* Finds or adds the window of each row, into scratch. */
-MUST_USE Status windows_find(Windows *windows, const Batch *rows, Window ***out, Step *step);
+/* Takes a batch in hand: finds or adds the window of each row. */
+MUST_USE Status windows_find(Windows *windows, const Batch *rows, Step *step);
 
-MUST_USE Status windows_add(Windows *windows, Window *window, Slot slot, Error *error);
+/* These are about a row of that batch, which is in the pool as `slot`. */
+bool windows_would_drop(const Windows *windows, uint32_t row, Slot slot);
+MUST_USE Status windows_add(Windows *windows, uint32_t row, Slot slot, Error *error);
+
 void windows_remove(Windows *windows, Slot slot);
 
 /* The row after `slot` in a list. */
@@ -39,8 +47,8 @@ static inline Slot windows_next(const Windows *windows, Slot slot) {
     return list_links(windows->pool, windows->offset, slot)->next;
 }
 
-/* Frees the windows that are empty: those that rows have left, and any of the `count` found. */
-MUST_USE Status windows_sweep(Windows *windows, Window *const *found, uint32_t count, Error *error);
+/* Frees the windows that are empty: those that rows have left, and any that have been found. */
+MUST_USE Status windows_sweep(Windows *windows, uint32_t found_count, Error *error);
 
 /* The key group of the window that holds a row. */
 KeyGroup windows_key_group(const Windows *windows, Slot slot);

@@ -116,6 +116,12 @@ Status plan_derive_over(Planner *planner, const Plan *input, Plan draft, const P
     return plan_derive(planner, &draft, out);
 }
 
+bool plan_is_volatile(const Plan *plan) {
+    for (uint32_t index = 0; plan->kind == PLAN_PROJECT && index < plan->project.count; index++)
+        if (expr_is_volatile(plan->project.values[index])) return true;
+    return plan->kind == PLAN_FILTER && expr_is_volatile(plan->condition);
+}
+
 Status plan_column(Planner *planner, const Plan *plan, uint32_t column, const Expr **out) {
     return expr_column(&planner->exprs, column, plan_name(plan, column), plan_type(plan, column),
                        out);

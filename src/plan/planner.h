@@ -48,6 +48,9 @@ MUST_USE Status plan_derive(Planner *planner, const Plan *draft, const Plan **ou
 /* The same, for a node of one input. */
 MUST_USE Status plan_derive_over(Planner *planner, const Plan *input, Plan draft, const Plan **out);
 
+/* Whether this very node reads the clock in an expression, or draws random numbers. */
+bool plan_is_volatile(const Plan *plan);
+
 /* An expression for one of a plan's columns. */
 MUST_USE Status plan_column(Planner *planner, const Plan *plan, uint32_t column, const Expr **out);
 

@@ -189,10 +189,9 @@ static bool are_keys(const Plan *top, ColumnList keys, const Plan *bottom, Colum
 
 /* Whether it treats a row and its retraction alike, and keeps their order. */
 static bool is_transparent(const Plan *plan) {
-    if (plan->kind == PLAN_FILTER) return !expr_is_volatile(plan->condition);
-    for (uint32_t index = 0; plan->kind == PLAN_PROJECT && index < plan->project.count; index++)
-        if (expr_is_volatile(plan->project.values[index])) return false;
-    return plan->kind == PLAN_PROJECT || plan->kind == PLAN_SHARE;
+    bool passes_rows =
+        plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT || plan->kind == PLAN_SHARE;
+    return passes_rows && !plan_is_volatile(plan);
 }
 
 bool retracts_oldest(const Plan *plan, ColumnList keys) {

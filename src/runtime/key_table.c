@@ -217,7 +217,16 @@ static ALWAYS_INLINE Status probe_rows(KeyTable *table, Probe probe, uint32_t wo
     return STATUS_OK;
 }
 
+/* With no columns, all rows have one key. */
+static Status probe_once(KeyTable *table, Probe probe, Error *error) {
+    if (probe.first < probe.last) TRY(probe_row(table, probe, probe.first, 0, error));
+    for (uint32_t row = probe.first + 1; row < probe.last; row++)
+        probe.entries[row] = probe.entries[probe.first];
+    return STATUS_OK;
+}
+
 static Status probe_batch(KeyTable *table, Probe probe, Error *error) {
+    if (table->layout.column_count == 0) return probe_once(table, probe, error);
     if (probe.keys->has_long_text) return probe_rows(table, probe, 0, error);
     switch (table->layout.word_count) {
     case 2: return probe_rows(table, probe, 2, error);

@@ -18,6 +18,7 @@ typedef struct {
     const WithChain *withs;
     uint32_t depth;   /* of queries, counting those of views */
     bool needs_clock; /* a query around it has an output rate, which its sources' time must drive */
+    bool is_subquery; /* so an aggregate with no keys has a row even while its window is empty */
 } Lowering;
 
 /* A function that gives a Scope names each column of its plan, unless it says otherwise. */
@@ -79,6 +80,10 @@ MUST_USE Status bind_columns(Planner *planner, TreeList trees, const char *claus
 
 /* lower_emit.c: what the query's EMIT clause adds. */
 MUST_USE Status lower_emit(Planner *planner, const SqlQuery *query, Scope *scope);
+
+/* EMIT SNAPSHOT, which comes before ORDER BY, so that each snapshot is in order. */
+MUST_USE Status lower_snapshot(Planner *planner, const SqlQuery *query, SortOrder order,
+                               RowRange range, Scope *scope);
 
 /* Of a changelog that will end, only the rows that are left at its end. */
 MUST_USE Status keep_final_rows(Planner *planner, const Plan **plan);

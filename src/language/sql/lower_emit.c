@@ -1,6 +1,8 @@
 /* EMIT: which changes of a result leave, and when. */
 #include "language/sql/lower.h"
+#include "plan/live.h"
 #include "plan/rate.h"
+#include "plan/within_tick.h"
 
 static Status bind_period(Planner *planner, const SqlQuery *query, Scope *scope, RatePlan *rate) {
     rate->count = (uint64_t)query->emit_every.rows;
@@ -22,13 +24,11 @@ static Status require_changelog(const Plan *plan, Error *error) {
 
 static Status lower_rate(Planner *planner, const SqlQuery *query, Scope *scope) {
     static const RateKind kinds[] = {
-        [SQL_EMIT_SNAPSHOT] = RATE_SNAPSHOT,
         [SQL_EMIT_ALL] = RATE_ALL,
         [SQL_EMIT_FIRST] = RATE_FIRST,
         [SQL_EMIT_LAST] = RATE_LAST,
     };
     RatePlan rate = {.kind = kinds[query->emit]};
-    if (rate.kind == RATE_SNAPSHOT) TRY(require_changelog(scope->plan, planner->error));
     if (rate.kind == RATE_FIRST || rate.kind == RATE_LAST)
         TRY(plan_emit(planner, scope->plan, false, &scope->plan));
     TRY(bind_period(planner, query, scope, &rate));
@@ -38,6 +38,17 @@ static Status lower_rate(Planner *planner, const SqlQuery *query, Scope *scope) 
                      shares_periods ? &rate.groups : &rate.partition));
     TRY(plan_rate(planner, scope->plan, NULL, rate, &scope->plan));
     return scope_trim(planner, scope);
+}
+
+Status lower_snapshot(Planner *planner, const SqlQuery *query, SortOrder order, RowRange range,
+                      Scope *scope) {
+    const Plan **plan = &scope->plan;
+    RatePlan rate = {.kind = RATE_SNAPSHOT};
+    if ((*plan)->is_finite) TRY(plan_follow_tables(planner, *plan, plan));
+    TRY(error_locate(planner->error, query->emit_span, require_changelog(*plan, planner->error)));
+    TRY(error_locate(planner->error, query->emit_span, bind_period(planner, query, scope, &rate)));
+    TRY(plan_rate(planner, *plan, NULL, rate, plan));
+    return plan_within_tick(planner, *plan, (WithinTickPlan){.order = order, .range = range}, plan);
 }
 
 Status keep_final_rows(Planner *planner, const Plan **plan) {
@@ -50,6 +61,7 @@ Status lower_emit(Planner *planner, const SqlQuery *query, Scope *scope) {
     switch (query->emit) {
     case SQL_EMIT_UNSTATED:
     case SQL_EMIT_CHANGES:
+    case SQL_EMIT_SNAPSHOT:
     case SQL_EMIT_FINAL: return STATUS_OK;
     case SQL_EMIT_INSERTS:
     case SQL_EMIT_DELETES:

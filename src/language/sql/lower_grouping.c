@@ -240,7 +240,9 @@ static Status bind_keys(Select *select) {
 static Status plan_groups(Select *select) {
     Planner *planner = select->planner;
     const Plan **out = &select->groups.plan;
-    if (!select->query->select.keeps_groups)
+    bool needs_row =
+        select->lowering.is_subquery && select->key_count == 0 && select->input.plan->is_changelog;
+    if (!select->query->select.keeps_groups && !needs_row)
         return plan_aggregate(planner, select->input.plan, select->plain_keys, select->key_count,
                               select->calls, select->call_count, out);
     if (!select->input.plan->is_changelog) {
@@ -249,8 +251,9 @@ static Status plan_groups(Select *select) {
         error_hint(planner->error, "Give the source a window, such as [RANGE 1 MINUTE].");
         return status;
     }
-    AggregateReport report = {select->plain_keys,    select->key_count, select->calls,
-                              select->call_count,    REPORT_CHANGES,    {.keeps_groups = true},
+    AggregateReport report = {select->plain_keys,    select->key_count,
+                              select->calls,         select->call_count,
+                              REPORT_CHANGES,        {.keeps_groups = !needs_row},
                               select->key_count == 0};
     return plan_report(planner, select->input.plan, &report, out);
 }

@@ -120,8 +120,10 @@ Status lower_ordering(Planner *planner, const SqlQuery *query, const uint32_t *k
     if (planner->finality == FINAL_ALWAYS) TRY(keep_final_rows(planner, &scope->plan));
     RowRange range = {(uint64_t)query->offset,
                       query->has_limit ? (uint64_t)query->limit : ALL_ROWS};
-    Status status = plan_order(planner, scope->plan, (SortOrder){order, query->order.count}, range,
-                               &scope->plan);
+    SortOrder keys_in_order = {order, query->order.count};
+    Status status = query->emit == SQL_EMIT_SNAPSHOT
+                        ? lower_snapshot(planner, query, keys_in_order, range, scope)
+                        : plan_order(planner, scope->plan, keys_in_order, range, &scope->plan);
     TRY(error_locate(planner->error,
                      query->order.count ? query->order.items[0].value->span : query->span, status));
     return scope_trim(planner, scope);

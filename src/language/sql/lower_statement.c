@@ -70,10 +70,38 @@ Status finish_command(Planner *planner, const SqlStatement *statement, Command *
     return statement->is_explained ? explain(planner, statement->analyze, out) : STATUS_OK;
 }
 
+/* A retraction must get the value that its row got, wherever something matches the two up. */
+static Status require_repeatable(const Plan *plan, bool signs_matter, Error *error) {
+    bool is_filter = plan->kind == PLAN_FILTER;
+    if (plan->is_changelog && signs_matter && plan_is_volatile(plan)) {
+        Status status = fail(
+            error, STATUS_INVALID,
+            "cannot %s by the clock or by chance over a changelog, whose rows may be retracted",
+            is_filter ? "filter" : "compute a value");
+        error_hint(error, "Do so in a subquery, before the window or GROUP BY.");
+        return status;
+    }
+    if (!is_filter && plan->kind != PLAN_PROJECT) signs_matter = plan->kind != PLAN_EMIT;
+    for (uint32_t index = 0; index < plan->input_count; index++)
+        TRY(require_repeatable(plan->inputs[index], signs_matter, error));
+    return STATUS_OK;
+}
+
+/* The last select list may be volatile, unless the rows are stored and found by their values. */
+static Status check_plan(const Command *command, Error *error) {
+    const Plan *plan = command->plan;
+    bool is_stored_whole = command->relation && command->relation->kind == RELATION_TABLE &&
+                           command->relation->table.key_count == 0;
+    while (plan->kind == PLAN_PROJECT && !is_stored_whole)
+        plan = plan_input(plan);
+    return require_repeatable(plan, true, error);
+}
+
 Status lower_statement(Planner *planner, const SqlStatement *statement, Command *out) {
     out->name = statement->name.text;
     out->text = statement->text.text;
     out->is_conditional = statement->if_exists || statement->if_not_exists;
     TRY(lower_unpruned(planner, statement, out));
+    if (out->plan) TRY(check_plan(out, planner->error));
     return finish_command(planner, statement, out);
 }

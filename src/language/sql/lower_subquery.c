@@ -126,6 +126,32 @@ Status join_subquery(Planner *planner, const Subquery *subquery, SubqueryUse use
     return join_scalar(planner, subquery, outer, out);
 }
 
+static bool has_window(const Plan *plan) {
+    bool has = plan->kind == PLAN_RETAIN;
+    for (uint32_t index = 0; index < plan->input_count && plan->is_changelog; index++)
+        has |= has_window(plan->inputs[index]);
+    return has;
+}
+
+/* A window can be read as it stands only by events that arrive in step with it. */
+static Status require_window_on_clock(const Plan *rows, const Plan *outer, Error *error) {
+    bool is_window = has_window(rows);
+    if (is_window && rows->clock.lane == LANE_CLOCK && !outer->is_changelog && !outer->is_delayed &&
+        !outer->is_finite)
+        return STATUS_OK;
+    if (is_window) {
+        Status status = fail(error, STATUS_INVALID,
+                             "a subquery with a window can be read only by events as they arrive, "
+                             "and not on event time");
+        error_hint(error, "Join the window instead, or use an aggregate with OVER.");
+        return status;
+    }
+    Status status =
+        fail(error, STATUS_INVALID, "a subquery must be bounded, but this one reads endless input");
+    error_hint(error, "Give the stream a window, such as [RANGE 1 HOUR], or join it instead.");
+    return status;
+}
+
 Status lower_subquery(Lowering lowering, const Binder *binder, const Tree *tree, bool is_filter,
                       Scope *outer, const Expr **out) {
     Planner *planner = lowering.planner;
@@ -134,14 +160,13 @@ Status lower_subquery(Lowering lowering, const Binder *binder, const Tree *tree,
     Subquery subquery;
     Finality finality = planner->finality;
     planner->finality = FINAL_IF_FINITE;
+    lowering.is_subquery = true;
+    lowering.needs_clock = false;
     TRY(lower_rows(lowering, tree, outer, &subquery));
     planner->finality = finality;
     if (!subquery.rows->is_stored) {
-        Status status = fail(planner->error, STATUS_INVALID,
-                             "a subquery must be bounded, but this one reads endless input");
-        error_hint(planner->error,
-                   "Join the stream instead, or keep what you need of it in a materialized view.");
-        return status;
+        TRY(require_window_on_clock(subquery.rows, outer->plan, planner->error));
+        subquery.meeting = MEET_AFTER_RIGHT;
     }
     return join_subquery(planner, &subquery, (SubqueryUse){tree->kind, operand, "=", is_filter},
                          outer, out);
