@@ -55,7 +55,7 @@ struct weir_engine {
     Query *first_query; /* in order of creation; all are running but for jobs that have failed */
     Query *last_query;
     size_t clock_follower_count;
-    size_t ordered_writer_count; /* see query_orders_writes() */
+    size_t ordered_writer_count; /* of the queries that have `is_ordered` */
     size_t limited_count;        /* of jobs whose options limit them */
     uint64_t queries_started;
     int64_t names_generated;

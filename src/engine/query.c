@@ -30,7 +30,8 @@ Status query_new(Engine *engine, Query **out) {
 void query_stop(Query *query) {
     Engine *engine = query->engine;
     bool changes_groups = engine->ordered_writer_count > 0 && query_is_continuous(query);
-    engine->ordered_writer_count -= query_orders_writes(query);
+    engine->ordered_writer_count -= query->is_ordered;
+    query->is_ordered = false;
     if (query->target_feed) query->target_feed->writer_count--;
     engine->clock_follower_count -= query->follows_clock;
     engine->graph.timing_requests -= query->is_analyzed;
@@ -163,6 +164,8 @@ Status query_start(Query *query, const Command *command) {
     Operator *root;
     TRY(build(query, query->plan, (Demand){.time_column = NO_COLUMN}, &root));
     TRY(sink_open(query, root));
+    query->is_ordered = query->closes_loop || query->write_options.delivery != DELIVER_IN_TICK;
+    engine->ordered_writer_count += query->is_ordered;
     if (engine->ordered_writer_count > 0 && query_is_continuous(query)) serial_update(engine);
     return STATUS_OK;
 }

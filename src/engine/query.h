@@ -35,6 +35,7 @@ struct Query {
     WriteOptions write_options;
     bool keeps_target; /* a materialized view or a named window, which it was created with */
     bool closes_loop;  /* what it writes comes back to it, through a table that is only probed */
+    bool is_ordered;   /* it does, or has an order of delivery: batching could upset its writes */
     bool starts_silently;
     bool is_muted;     /* for that reason, just now */
     bool is_analyzed;  /* its rows are discarded, and its counters are the result */
@@ -67,12 +68,6 @@ void query_free(Query *query);
 
 /* Whether it goes on after the statement that started it. */
 bool query_is_continuous(const Query *query);
-
-/* Whether it writes to a stream or a table in a way that batching could upset. */
-static inline bool query_orders_writes(const Query *query) {
-    return query->target_feed &&
-           (query->closes_loop || query->write_options.delivery != DELIVER_IN_TICK);
-}
 
 static inline Query *query_of(const Job *job) { return (Query *)job; }
 

@@ -54,9 +54,14 @@ static bool is_first_to_read(const Query *query, size_t index) {
     return true;
 }
 
+static bool splits_ticks(const Plan *plan) {
+    return plan->kind == PLAN_SPLIT || (plan->input_count > 0 && splits_ticks(plan_input(plan)));
+}
+
 /* Notes one more writer, and returns whether it runs beside the first from the same feed. */
 static bool runs_alongside(Confluence *confluence, const Query *query) {
-    const Feed *source = query->reading_count == 1 ? query->readings[0].feed : NULL;
+    bool is_plain = query->reading_count == 1 && !splits_ticks(query->plan);
+    const Feed *source = is_plain ? query->readings[0].feed : NULL;
     if (confluence->is_written) return source && source == confluence->sole_source;
     *confluence = (Confluence){true, source};
     return false;
@@ -69,7 +74,7 @@ static void link_query(const Query *query) {
     Feed *target = query->target_feed;
     if (target && !runs_alongside(&target->links.writers, query)) link_feeds(first, target);
     FeedLinks *group = &group_of(first)->links;
-    group->has_ordered_write |= query_orders_writes(query);
+    group->has_ordered_write |= query->is_ordered;
     group->has_meeting |= query->closes_loop;
 }
 

@@ -13,8 +13,8 @@ typedef struct Feed Feed;
 typedef struct Output Output;
 typedef struct Query Query;
 
-/* Where some queries write. Those that all read one and the same feed are no paths that meet, since
- * merging by tick puts their rows in the order of the queries. */
+/* Where some queries write. Those that all read one and the same feed, and keep its ticks, are no
+ * paths that meet, since merging by tick puts their rows in the order of the queries. */
 typedef struct {
     bool is_written;
     const Feed *sole_source; /* of the first of them, or NULL */

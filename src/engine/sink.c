@@ -204,8 +204,6 @@ static Status check_target(const Query *query, Error *error) {
 /* The graph can have no loop, so this sink has no edge to its target. It needs none, as the target
  * runs one tick a step, but that must still rank after what causes the rows. */
 static void close_loop(Query *query) {
-    Engine *engine = query->engine;
-    engine->ordered_writer_count += !query_orders_writes(query);
     query->closes_loop = true;
     for (size_t index = 0; index < query->reading_count; index++)
         graph_raise_rank(query->target_feed->head, query->readings[index].feed->head->rank + 1);
@@ -220,7 +218,6 @@ static Status connect_feed(Query *query, Operator *root) {
     if (relation_is_window(target) && !query->keeps_target) target = target->table.inbox;
     query->target_feed = feed_of(engine, target);
     query->target_feed->writer_count++;
-    engine->ordered_writer_count += query_orders_writes(query);
     TRY(check_target(query, error));
 
     /* The steps of a finite query are batches, so it cannot wait for the end of one. */

@@ -41,6 +41,7 @@ typedef struct {
     bool resets;           /* each bundle empties the aggregates */
     bool releases_batch;   /* and all of its current events follow that */
     bool has_long_bundles; /* one may have several current events */
+    bool repeats_events;   /* one event of a stream may make several bundles */
 } Flow;
 
 /* lower_value.c */

@@ -72,6 +72,8 @@ static Status choose_meeting(const SiddhiLowering *lowering, Flow *flows, JoinRe
     bool left_triggers = triggers(query, flows, LEFT);
     bool right_triggers = triggers(query, flows, RIGHT);
     *out = (Flow){.has_long_bundles = true};
+    out->repeats_events = name_equal(query->sides[LEFT].name.text, query->sides[RIGHT].name.text) ||
+                          flows[LEFT].repeats_events || flows[RIGHT].repeats_events;
     for (int side = LEFT; side < SIDE_COUNT; side++) {
         TRY(expire_at_once(lowering, side == LEFT ? right_triggers : left_triggers, &flows[side]));
         request->inputs[side] = flows[side].scope.plan;

@@ -170,6 +170,8 @@ Status siddhi_lower_output(const SiddhiLowering *lowering, Flow *flow, Command *
     if (action == SIDDHI_INSERT) return lower_insertion(lowering, flow, out);
     if (action != SIDDHI_RETURN) return lower_table_change(lowering, &flow->scope, out);
     TRY(scope_trim(lowering->planner, &flow->scope));
+    /* Results merge by tick, which puts queries in order unless one makes ticks of its own. */
+    if (flow->repeats_events) out->write_options.delivery = DELIVER_AT_ONCE;
     out->kind = COMMAND_QUERY;
     out->plan = flow->scope.plan;
     return STATUS_OK;

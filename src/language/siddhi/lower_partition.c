@@ -133,6 +133,7 @@ static Status key_by_several(Planner *planner, const Expr **values, uint32_t cou
     TRY(plan_unnest(planner, plan, array, false));
     if (may_repeat) TRY(plan_split(planner, *plan, (SplitPlan){0}, plan));
     flow->has_long_bundles = !may_repeat;
+    flow->repeats_events = may_repeat;
     return column_list_add(planner, &flow->key, (*plan)->schema.count - 1);
 }
 
