@@ -57,8 +57,10 @@ def test_queries_agree_with_the_model(seed):
     for _ in range(30):
         statement, caused = random_step(random, model)
         lines += [statement, *(f"--> {json.dumps(row)}" for row in caused)]
+    lines += ["SELECT 0 AS done;", '--> {"done": 0}']  # a script must expect something
     options = random.choice([[], ["--batch-rows", 1], ["--batch-rows", 3], ["--check-restore"]])
-    outcome = call("test", *options, write("case.sql", lines_of(*lines)), status=None)
+    write("case.sql", lines_of(*lines))
+    outcome = call("test", *options, "case.sql", status=None)
     assert outcome.status == 0, query.text() + "\n" + outcome.out
 
 
@@ -109,7 +111,7 @@ def test_a_damaged_script_runs_or_is_refused(seed):
         ("from S delete T on T.v == v", '"T" is a stream, not a table'),
         ("partition with (k of S, g of S) begin from S end", "already has a key"),
         ("partition with (k of S) begin from #X end", "no earlier query of this partition"),
-        ("from S[" + "(" * 1000 + "true" + ")" * 1000 + "]", "nested too deeply"),
+        ("from S[" + "(" * 1000 + "true" + ")" * 1000 + "]", "too much nesting"),
     ],
     ids=lambda text: text[:40],
 )

@@ -78,7 +78,7 @@ MUST_USE Status join_store_after(Join *self, const Arrival *arrival, StoredRow *
 /* Stores a row last. */
 MUST_USE Status join_store(Join *self, const Arrival *arrival, StoredRow **out, Step *step);
 
-/* Removes the earliest stored row that equals a retraction, and returns it, or NULL. */
+/* Removes the stored row that a retraction takes back, and returns it, or NULL. */
 StoredRow *join_remove(Join *self, const Arrival *arrival);
 
 /* A copy of the row in scratch, for one that is not stored. */

@@ -3,12 +3,36 @@
 #include "operator/join.h"
 #include "operator/operators.h"
 
-static Status change_right(Join *self, const Arrival *arrival, Step *step) {
-    if (!arrival->can_match && !join_plan(self)->preserves[RIGHT]) return STATUS_OK;
+/* Where the last change of the right side took a row from. */
+typedef struct {
+    uint64_t step_number;
+    Tick tick;
+    const Bucket *bucket;
+    StoredRow *previous;
+} Vacancy;
+
+typedef struct {
+    Join join;
+    bool keeps_places; /* an updated row stays where it was, as it does in its table */
+    Vacancy vacancy;
+} ProbeJoin;
+
+static Status change_right(ProbeJoin *self, const Arrival *arrival, Step *step) {
+    Join *join = &self->join;
+    Tick tick = arrival->rows->ticks[arrival->row];
+    Vacancy last = self->vacancy;
+    self->vacancy = (Vacancy){0};
+    if (!arrival->can_match && !join_plan(join)->preserves[RIGHT]) return STATUS_OK;
     StoredRow *row;
-    if (!batch_retracts(arrival->rows, arrival->row)) return join_store(self, arrival, &row, step);
-    join_remove(self, arrival);
-    return STATUS_OK;
+    if (batch_retracts(arrival->rows, arrival->row)) {
+        row = join_remove(join, arrival);
+        if (row && self->keeps_places)
+            self->vacancy = (Vacancy){step->number, tick, arrival->bucket, row->previous};
+        return STATUS_OK;
+    }
+    if (last.bucket == arrival->bucket && last.step_number == step->number && last.tick == tick)
+        return join_store_after(join, arrival, last.previous, &row, step);
+    return join_store(join, arrival, &row, step);
 }
 
 static Status blame_second_match(Join *self, const Arrival *arrival, size_t count, Step *step) {
@@ -20,7 +44,7 @@ static Status blame_second_match(Join *self, const Arrival *arrival, size_t coun
 
 static Status take_row(Join *self, const Arrival *arrival, Step *step) {
     static const Value answers[] = {{.boolean = false}, {.boolean = true}};
-    if (arrival->side == RIGHT) return change_right(self, arrival, step);
+    if (arrival->side == RIGHT) return change_right((ProbeJoin *)self, arrival, step);
     const JoinPlan *plan = join_plan(self);
     bool retracts = batch_retracts(arrival->rows, arrival->row);
     Candidates candidates = all_candidates(arrival->bucket, RIGHT);
@@ -65,11 +89,14 @@ static Status advance(Join *self, Tick cause, Step *step) {
 
 static Status probe_init(Operator *base, Error *error) {
     static const JoinKind kind = {take_row, advance, .follows_left = true};
+    const Plan *source = rows_origin(base->plan->inputs[RIGHT]);
+    ((ProbeJoin *)base)->keeps_places =
+        source->kind == PLAN_SCAN && !relation_is_window(source->scan.relation);
     return join_init(base, &kind, error);
 }
 
 const OperatorClass probe_join_class = {
-    .size_bytes = sizeof(Join),
+    .size_bytes = sizeof(ProbeJoin),
     .init = probe_init,
     .push = join_push,
     .save = join_save,

@@ -1,12 +1,20 @@
 #include "operator/row_store.h"
 
+#include "plan/retain.h"
 #include "value/row.h"
 
 enum { MAX_SPARE_ROWS = 2 * DEFAULT_BATCH_ROWS };
 
+static bool retracts_newest(const Plan *plan) {
+    return plan->kind == PLAN_RETAIN && plan->retain->rule_count == 1 &&
+           plan->retain->rules[0].evicts_newest;
+}
+
 Status row_store_init(RowStore *store, Operator *owner, Error *error) {
     const Plan *plan = owner->plan;
     *store = (RowStore){.plan = plan};
+    for (int side = LEFT; side < SIDE_COUNT; side++)
+        store->retracts_newest[side] = retracts_newest(rows_origin(plan->inputs[side]));
     KeyTableSetup setup = {plan->inputs[LEFT]->schema, plan->join.keys[LEFT],
                            .entry_bytes = sizeof(Bucket), .ttl_us = plan->state_ttl_us};
     return key_table_init(&store->buckets, owner, setup, error);
@@ -116,9 +124,10 @@ StoredRow *row_store_find_equal(const RowStore *store, const Bucket *bucket, int
                                 const Batch *rows, uint32_t row) {
     const JoinPlan *join = &store->plan->join;
     uint32_t ignored = side == LEFT && join->has_quiet_column ? join->quiet_column : UINT32_MAX;
-    StoredRow *stored = bucket->first[side];
+    bool goes_back = store->retracts_newest[side];
+    StoredRow *stored = goes_back ? bucket->last[side] : bucket->first[side];
     while (stored && !equals(stored, rows, row, ignored))
-        stored = stored->next;
+        stored = goes_back ? stored->previous : stored->next;
     return stored;
 }
 

@@ -35,12 +35,20 @@ typedef struct {
     const Plan *plan;
     KeyTable buckets;
     uint64_t row_count;
+    bool retracts_newest[SIDE_COUNT]; /* of equal rows, as some windows do */
     StoredRow *removed[SIDE_COUNT];
     Bucket *to_sweep;
     /* Swept rows with no long text, which are still in the cache when the next ones arrive. */
     StoredRow *spares[SIDE_COUNT];
     uint32_t spare_counts[SIDE_COUNT];
 } RowStore;
+
+/* The node that decides when a side's rows come and go. */
+static inline const Plan *rows_origin(const Plan *side) {
+    while (side->kind == PLAN_FILTER || side->kind == PLAN_PROJECT)
+        side = plan_input(side);
+    return side;
+}
 
 MUST_USE Status row_store_init(RowStore *store, Operator *owner, Error *error);
 void row_store_release(RowStore *store);
@@ -58,8 +66,8 @@ MUST_USE Status row_store_insert(RowStore *store, int side, Bucket *bucket, Stor
 /* Whether no part of its key is NULL. */
 bool row_store_can_match(const RowStore *store, const Bucket *bucket);
 
-/* The earliest stored row that equals one of a batch, or NULL. It searches from the oldest, which
- * is the one that a window usually retracts. */
+/* The stored row that a retraction in a batch takes back, or NULL. It searches from the oldest,
+ * which is the one that a window usually retracts. */
 StoredRow *row_store_find_equal(const RowStore *store, const Bucket *bucket, int side,
                                 const Batch *rows, uint32_t row);
 

@@ -171,6 +171,16 @@ static const char after_query[] = "; INSERT INTO s VALUES ('a key that is too lo
                                   "INSERT INTO s VALUES ('b', 3, 20), ('late', 4, 0);";
 
 static const char *const queries[] = {
+    ("SET dialect = 'siddhi'; define table c (k string, n int);"
+     "from s select k, n update or insert into c set c.n = c.n + n on c.k == k;"
+     "from s join c on s.k == c.k select c.n"),
+    ("SET dialect = 'siddhi'; partition with (n > 0 as 'x' or n > 1 as 'y' of s) begin "
+     "from s select n insert into #i;"
+     "from #i#window.length(1) as a join #i as b select sum(a.n) as total; end"),
+    ("SET dialect = 'esper'; create window w#length(2) (k string, n int);"
+     "insert into w select k, n from s; on s as e delete from w where w.n > e.n;"
+     "select a.n as x from w as a left outer join s#length(2) as b on a.k = b.k "
+     "left outer join w as c on c.n = b.n"),
     "SELECT position FROM sys.rejected; SELECT 6 / n FROM s ORDER BY t",
     ("CREATE STREAM totals (total BIGINT); SELECT DISTINCT total FROM totals;"
      "INSERT INTO totals SELECT SUM(n) FROM CUMULATE(s, t, 5, 10) GROUP BY window_end"),
