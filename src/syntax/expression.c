@@ -76,11 +76,11 @@ static Status parse_prefixed(Parser *parser, const Tree **out) {
 
 /* Passes the next operator and any NOT before it, if it binds tighter than `precedence`. */
 static const InfixOperator *accept_infix(Parser *parser, int precedence, bool *negated) {
-    *negated = parser_at(parser, "NOT");
+    bool at_not = parser_at(parser, "NOT");
     for (const InfixOperator *infix = parser->grammar->infixes; infix->spelling; infix++) {
         if (infix->precedence <= precedence) continue;
-        if (*negated && infix->is_negatable && token_is(parser_peek(parser), infix->spelling))
-            parser_advance(parser);
+        *negated = at_not && infix->is_negatable && token_is(parser_peek(parser), infix->spelling);
+        if (*negated) parser_advance(parser);
         if (parser_accept(parser, infix->spelling)) return infix;
     }
     return NULL;
