@@ -121,13 +121,19 @@ static Status build_bound(const Call *call, const Shorthand *range, const char *
     return expr_call(call->builder, comparisons[includes->boolean], operands, 2, out);
 }
 
+/* A range with an end that is NULL is empty. */
 static Status prepare_in_range(Call *call) {
     Shorthand range;
     const Expr *bounds[2];
     TRY(shorthand_init(&range, call, 3));
     TRY(build_bound(call, &range, "least", 3, (const char *[]){">", ">="}, &bounds[0]));
     TRY(build_bound(call, &range, "greatest", 4, (const char *[]){"<", "<="}, &bounds[1]));
-    TRY(expr_call(call->builder, "and", bounds, 2, &range.body));
+    const Expr *choice[3];
+    TRY(expr_call(call->builder, "is_null", range.shared, 1, &choice[0]));
+    TRY(expr_constant(call->builder, type_of(TYPE_BOOLEAN), value_null(), &choice[1]));
+    TRY(expr_call(call->builder, "and", bounds, 2, &choice[2]));
+    TRY(expr_call(call->builder, "is_true", &choice[2], 1, &choice[2]));
+    TRY(expr_call(call->builder, "case", choice, LENGTH(choice), &range.body));
     return shorthand_finish(&range, call);
 }
 
