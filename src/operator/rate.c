@@ -199,6 +199,8 @@ static Status take_row(Rate *self, Partition *partition, const Batch *rows, uint
 }
 
 static Status take_pulse(Rate *self, Partition *partition, bool retracts, Step *step) {
+    if (self->plan->waits_for_row && !partition->has_passed && !partition->is_muted)
+        return STATUS_OK;
     partition->has_pulse = true;
     switch (self->plan->period) {
     case PERIOD_OF_TIME:

@@ -54,6 +54,8 @@ typedef struct RatePlan {
     /* Rows that a timer makes at a period's very end belong to the next, as events always do. It is
      * implied by START_AT_PASSED_ROW. */
     bool ends_before_timers;
+    /* For the two kinds of first: a period ignores the pulses of ticks before its row passes. */
+    bool waits_for_row;
 
     ColumnList partition;       /* each key has periods of its own */
     ColumnList pulse_partition; /* the same key among the pulses' columns, stored alike */
