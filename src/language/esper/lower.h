@@ -42,6 +42,9 @@ typedef struct {
 MUST_USE Status epl_know(EplRows *rows, const Tree *tree, const Expr *value);
 MUST_USE Status epl_resolve(const EplRows *rows, const Tree *name, uint32_t *column);
 
+/* Whether all that it needs is among the columns from `first_column` on. */
+bool epl_names_only(const EplRows *rows, const Tree *tree, uint32_t first_column);
+
 /* Adds the columns that the subqueries and the clock in a tree need. `tree` may be NULL. */
 MUST_USE Status epl_prepare(EplRows *rows, const Tree *tree);
 
@@ -57,7 +60,7 @@ MUST_USE Status epl_bind_condition(const EplRows *rows, const Tree *tree, const 
 /* Adds a column that holds `*value`, unless it is one, and makes `*value` that column. */
 MUST_USE Status epl_hold(EplRows *rows, const Expr **value);
 
-/* Keeps the rows for which a condition is true, and the empty changes. `tree` may be NULL. */
+/* Keeps the rows for which a condition is true. `tree` may be NULL. */
 MUST_USE Status epl_filter(EplRows *rows, const Tree *tree, const char *clause);
 
 /* lower_operator.c */
@@ -129,6 +132,8 @@ MUST_USE Status epl_open_driver(EplLowering *lowering, const EplSource *source, 
 MUST_USE Status epl_lower_from(EplLowering *lowering, const EplQuery *query, EplRows *out);
 
 /* lower_aggregate.c */
+
+EplTreeTest epl_is_aggregate;
 
 /* The calls of one aggregate node, as they are gathered. */
 typedef struct {

@@ -72,10 +72,9 @@ static Status add_end_call(const EplRows *rows, AggregateRequest request, EplCal
     ExprBuilder *exprs = &rows->planner->exprs;
     const Expr *arguments[] = {request.arguments[0], rows->ordinal};
     request.arguments = arguments;
-    if (rows->ordinal && !request.ignores_retractions) {
+    if (rows->ordinal) {
         request.name = name_equal(request.name, "first_value") ? "arg_min" : "arg_max";
         request.argument_count = LENGTH(arguments);
-        return epl_add_call(rows, request, calls, out);
     }
     const Expr *choice[3];
     TRY(epl_add_call(rows, request, calls, &choice[2]));
@@ -98,8 +97,8 @@ static Status split_arguments(const TreeCall *call, TreeList *arguments, const T
     return STATUS_OK;
 }
 
-static Status bind_call(const EplRows *rows, const TreeCall *call, EplCalls *calls,
-                        const Expr **out) {
+static Status bind_call(const EplRows *rows, const Tree *tree, EplCalls *calls, const Expr **out) {
+    const TreeCall *call = &tree->call;
     Planner *planner = rows->planner;
     const AggregateName *name = find_name(call->name);
     TreeList written = call->arguments;
@@ -118,12 +117,11 @@ static Status bind_call(const EplRows *rows, const TreeCall *call, EplCalls *cal
     if (name_equal(name->call, "median") && arguments[0]->type.kind == TYPE_DECIMAL)
         TRY(expr_cast(&planner->exprs, arguments[0], type_of(TYPE_DOUBLE), CAST_EXPLICIT,
                       &arguments[0]));
-    bool is_end = name_equal(name->call, "first_value") || name_equal(name->call, "last_value");
-    return is_end ? add_end_call(rows, request, calls, out)
-                  : epl_add_call(rows, request, calls, out);
+    return epl_reads_end(tree) ? add_end_call(rows, request, calls, out)
+                               : epl_add_call(rows, request, calls, out);
 }
 
 Status epl_bind_aggregate(const EplRows *rows, const Tree *tree, EplCalls *calls,
                           const Expr **out) {
-    return error_locate(rows->planner->error, tree->span, bind_call(rows, &tree->call, calls, out));
+    return error_locate(rows->planner->error, tree->span, bind_call(rows, tree, calls, out));
 }

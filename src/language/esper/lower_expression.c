@@ -21,9 +21,24 @@ static const Expr *find_known(const EplRows *rows, const Tree *tree) {
     return known ? known->value : NULL;
 }
 
+/* `trade.price` means the alias `trade` before the stream `Trade`. */
+static bool find_by_exact_qualifier(const Scope *scope, NameList path, uint32_t *out) {
+    uint32_t count = 0;
+    for (uint32_t index = 0; path.count == 2 && index < scope->count; index++) {
+        const ScopeColumn *column = &scope->columns[index];
+        if (!column->qualifier || strcmp(column->qualifier, path.items[0].text) != 0 ||
+            !name_equal(column->name, path.items[1].text))
+            continue;
+        *out = index;
+        count++;
+    }
+    return count == 1;
+}
+
 Status epl_resolve(const EplRows *rows, const Tree *name, uint32_t *column) {
     const Scope *scope = &rows->scope;
     Error *error = rows->planner->error;
+    if (find_by_exact_qualifier(scope, name->path, column)) return STATUS_OK;
     Status status = scope_resolve(scope, name->path, name->span, column, error);
     for (uint32_t index = 0; status != STATUS_OK && index < scope->count; index++) {
         if (!scope_column_is_in(&scope->columns[index], name->path)) continue;
@@ -34,6 +49,15 @@ Status epl_resolve(const EplRows *rows, const Tree *name, uint32_t *column) {
         break;
     }
     return status;
+}
+
+bool epl_names_only(const EplRows *rows, const Tree *tree, uint32_t first_column) {
+    uint32_t column;
+    if (epl_is_name(tree))
+        return epl_resolve(rows, tree, &column) == STATUS_OK && column >= first_column;
+    for (uint32_t index = 0; epl_operand(tree, index); index++)
+        if (!epl_names_only(rows, epl_operand(tree, index), first_column)) return false;
+    return !epl_is_clock(tree);
 }
 
 /* ---- The first pass ---- */
@@ -105,6 +129,12 @@ static Status bind_literal(Planner *planner, const Tree *tree, Type type, const 
     return expr_cast(&planner->exprs, *out, type, CAST_EXPLICIT, out);
 }
 
+static Status bind_name(const EplRows *rows, const Tree *name, const Expr **out) {
+    uint32_t column;
+    TRY(epl_resolve(rows, name, &column));
+    return plan_column(rows->planner, rows->scope.plan, column, out);
+}
+
 static bool is_fraction(const Tree *tree) {
     return tree->kind == TREE_LITERAL && tree->type.kind == TYPE_DECIMAL;
 }
@@ -116,8 +146,7 @@ static Status intercept(const Binder *binder, const Tree *tree, const Expr **out
     if (is_fraction(tree)) return bind_literal(binder->planner, tree, type_of(TYPE_DOUBLE), out);
     if (tree->kind == TREE_CAST && tree->type.kind == TYPE_DECIMAL && is_fraction(tree->operand))
         return bind_literal(binder->planner, tree->operand, tree->type, out);
-    uint32_t column;
-    if (tree->kind == TREE_NAME) return epl_resolve(rows, tree, &column);
+    if (tree->kind == TREE_NAME) return bind_name(rows, tree, out);
     return tree->kind == TREE_CALL ? bind_call(binder, tree, out) : STATUS_OK;
 }
 
@@ -142,14 +171,8 @@ Status epl_hold(EplRows *rows, const Expr **value) {
 
 Status epl_filter(EplRows *rows, const Tree *tree, const char *clause) {
     if (!tree) return STATUS_OK;
-    ExprBuilder *exprs = &rows->planner->exprs;
     const Expr *condition;
     TRY(epl_prepare(rows, tree));
     TRY(epl_bind_condition(rows, tree, clause, &condition));
-    if (rows->is_event) {
-        const Expr *either[] = {NULL, condition};
-        TRY(expr_call(exprs, "not", &rows->is_event, 1, &either[0]));
-        TRY(expr_call(exprs, "or", either, LENGTH(either), &condition));
-    }
     return plan_filter(rows->planner, rows->scope.plan, condition, &rows->scope.plan);
 }

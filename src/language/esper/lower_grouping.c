@@ -38,9 +38,10 @@ static Status survey_name(Survey *survey, const Tree *name, Clause clause) {
     uint32_t column;
     TRY(epl_resolve(&select->rows, name, &column));
     select->is_plain[column] = true;
-    if (survey->is_grouped[column]) return STATUS_OK;
+    bool has_keys = select->query->group_by.count > 0;
+    if (survey->is_grouped[column] || (clause == IN_ORDER && !has_keys)) return STATUS_OK;
     survey->needs_events = true;
-    if (clause != IN_HAVING || select->query->group_by.count == 0) return STATUS_OK;
+    if (clause != IN_HAVING || !has_keys) return STATUS_OK;
     return fail_at(select->rows.planner->error, name->span, STATUS_GROUPING,
                    "column \"%s\" in having must occur in group by, or be aggregated",
                    select->rows.scope.columns[column].name);

@@ -34,7 +34,7 @@ static const char *alias_of(const EplSource *source) {
 
 static Status check_alias(const EplQuery *query, const EplSource *source, Error *error) {
     for (const EplSource *earlier = query->sources; earlier < source; earlier++) {
-        if (!name_equal(alias_of(earlier), alias_of(source))) continue;
+        if (strcmp(alias_of(earlier), alias_of(source)) != 0) continue;
         Status status = fail_at(error, source->name.span, STATUS_DUPLICATE,
                                 "two sources are named \"%s\"", alias_of(source));
         error_hint(error, "Give each an alias of its own.");
@@ -187,11 +187,13 @@ static Status join_triggered(const From *from, EplRows *out) {
 }
 
 static Status open_alone(const From *from, EplRows *out) {
-    const EplStatement *statement = from->lowering->statement;
+    Planner *planner = from->lowering->translation->planner;
     const EplSource *source = from->query->sources;
+    TreeList ends = {0};
+    TRY(epl_collect_in_query(planner, from->query, epl_reads_end, &ends));
     EplSourceNeeds needs = {
-        .numbers_events = epl_mentions(statement, "first") || epl_mentions(statement, "last"),
-        .allows_empty_changes = from->look_backs.count == 0 && from->query->group_by.count == 0,
+        .numbers_events = ends.count > 0,
+        .allows_empty_changes = from->look_backs.count == 0 && !from->query->where,
         .look_backs = from->look_backs,
     };
     TRY(epl_open_source(from->lowering, source, needs, out));

@@ -10,7 +10,7 @@ static bool counts_events(const Tree *tree) { return name_equal(tree->call.name,
 
 /* prevcount may name the stream itself. */
 static bool is_about(const EplRows *rows, const Tree *tree) {
-    if (epl_stays_within(&rows->scope, tree)) return true;
+    if (epl_names_only(rows, tree, 0)) return true;
     const Tree *argument = epl_operand(tree, 0);
     return counts_events(tree) && epl_is_name(argument) && rows->scope.count > 0 &&
            scope_column_is_in(&rows->scope.columns[0], argument->path);

@@ -46,7 +46,9 @@ static bool mutes_groups(const EplQuery *query) {
 static bool needs_pulses(const EplSelect *select) {
     const EplQuery *query = select->query;
     if (query->output.kind == EPL_OUTPUT_NONE || mutes_groups(query)) return false;
-    if (query->output.event_count > 0 || select->rows.lowering->follows_tables) return true;
+    if (query->output.event_count > 0) return true;
+    if (query->output.kind == EPL_OUTPUT_FIRST) return false; /* hidden rows start no period */
+    if (select->rows.lowering->follows_tables) return true;
     return epl_holding(select) == EPL_HOLDS_ROWS && !epl_repeats_rows(select) &&
            (query->having || query->selector == EPL_RSTREAM);
 }
@@ -69,6 +71,7 @@ static RatePlan choose_rate(const EplSelect *select, ColumnList keys) {
         .length = output->period_us,
         .start = START_AT_FIRST_PULSE,
     };
+    rate.waits_for_row = rate.kind == RATE_FIRST_TICK;
     if (mutes_groups(select->query)) {
         rate.partition = keys;
         rate.start = START_AT_PASSED_ROW;

@@ -61,7 +61,9 @@ static bool may_be_used(const EplStatement *statement, const char *column) {
     const EplItems *items = &statement->query.items;
     for (uint32_t index = 0; index < items->count; index++)
         if (items->items[index].value->kind == TREE_STAR) return true;
-    return epl_mentions(statement, column);
+    for (uint32_t index = 0; index < statement->words.count; index++)
+        if (name_equal(statement->words.items[index].text, column)) return true;
+    return false;
 }
 
 /* Nothing is pruned beneath a share, so the columns that the statement never names become NULL. */

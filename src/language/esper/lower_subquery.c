@@ -94,14 +94,18 @@ static Status find_keys(Summary *summary, bool *is_keyed) {
     return STATUS_OK;
 }
 
+static bool are_uncorrelated(const EplRows *pairs, TreeList trees) {
+    for (uint32_t index = 0; index < trees.count; index++)
+        if (!epl_names_only(pairs, trees.items[index], left_width(pairs->scope.plan))) return false;
+    return true;
+}
+
 /* `arguments` has the trees that the calls will be made of. */
 static Status begin_summary(EplRows *outer, const EplRows *inner, const EplQuery *query,
                             TreeList arguments, Summary *out) {
     *out = (Summary){0};
-    bool is_keyed = true;
-    for (uint32_t index = 0; index < arguments.count; index++)
-        is_keyed &= epl_stays_within(&inner->scope, arguments.items[index]);
     TRY(begin_lookup(outer, inner, query, &out->lookup));
+    bool is_keyed = are_uncorrelated(&out->lookup.pairs, arguments);
     TRY(find_keys(out, &is_keyed));
     if (is_keyed) {
         out->arguments = &out->lookup.inner;
@@ -143,7 +147,7 @@ static Status summarize_by_row(const Summary *summary) {
     TRY(probe(&summary->lookup, MATCH_ALL));
     AggregateReport report = {&summary->row_number, 1, summary->calls.items, summary->calls.count,
                               .reporting = REPORT_TOTALS};
-    report.options = (ReportOptions){.restarts_each_tick = true};
+    report.options = (ReportOptions){.restarts_each_tick = true, .ignores_signs = true};
     TRY(plan_report(planner, *plan, &report, plan));
     WithinTickPlan once = {.thinning = THIN_TO_FIRST, .range = {0, ALL_ROWS}};
     TRY(column_list_add(planner, &once.key, summary->row_number->column));
@@ -286,12 +290,12 @@ static Status open_inner(EplRows *outer, const Tree *tree, bool is_aggregated, E
                     missing);
     TRY(epl_open_source(outer->lowering, source, (EplSourceNeeds){.follows_tables = true}, out));
     if (out->has_window) return STATUS_OK;
-    TreeList calls = {0};
-    TRY(epl_collect(outer->planner, query->items.items[0].value, epl_is_aggregate, &calls));
-    bool is_total = is_aggregated && (!query->where || epl_stays_within(&out->scope, query->where));
-    for (uint32_t index = 0; index < calls.count; index++)
-        is_total &= epl_stays_within(&out->scope, calls.items[index]);
-    if (is_total) return STATUS_OK;
+    TreeList parts = {0};
+    EplRows pairs;
+    TRY(epl_collect(outer->planner, query->items.items[0].value, epl_is_aggregate, &parts));
+    if (query->where) TRY(epl_list_add(outer->planner, &parts, query->where));
+    TRY(epl_pair(outer, out, true, &pairs));
+    if (is_aggregated && are_uncorrelated(&pairs, parts)) return STATUS_OK;
     Status status = fail_at(error, source->name.span, STATUS_INVALID,
                             "\"%s\" needs a window in this subquery", source->name.text);
     error_hint(error, "Add one, such as #lastevent or #keepall.");

@@ -201,7 +201,7 @@ static Status read_flags(Views *views, uint32_t index) {
         bool is_eager = name_matches(flag, "START_EAGER");
         if (!is_eager && !name_matches(flag, "FORCE_UPDATE"))
             return fail_argument(views, index, "the flags FORCE_UPDATE or START_EAGER");
-        if (is_eager && batch->anchor == ANCHOR_AT_FIRST_ROW) batch->anchor = ANCHOR_AT_START;
+        if (is_eager) batch->anchor = ANCHOR_AT_START;
         batch->marks_boundaries = true;
     }
     return STATUS_OK;

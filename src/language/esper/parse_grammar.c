@@ -168,7 +168,8 @@ static Status parse_sameness(Parser *parser, const InfixOperator *infix, const T
     return is_negated ? STATUS_OK : build_unary(parser, left->span.offset, "not", *out, out);
 }
 
-/* Neither a range nor its negation holds of a null. `operands` are the value and the two ends. */
+/* Neither a range nor its negation holds of a null value. `operands` are the value and the two
+ * ends. */
 static Status build_range(Parser *parser, const InfixOperator *infix, TreeList operands,
                           const bool includes[2], const Tree **out) {
     size_t start = operands.items[0]->span.offset;
@@ -282,7 +283,6 @@ static const Form FORMS[] = {
 };
 
 static const Refusal REFUSALS[] = {
-    {"MATCH_RECOGNIZE", "match_recognize", NULL},
     {"RETAIN - UNION", "retain-union", NULL},
     {"FOR", "a \"for\" clause of delivery", NULL},
     {"NEW", "\"new\", which makes a Java object,", NULL},

@@ -129,8 +129,6 @@ Status epl_parse_views(Parser *parser, EplSource *out) {
 
 Status epl_parse_stream_name(Parser *parser, EplSource *out) {
     static const Refusal refusals[] = {
-        {"PATTERN [", "pattern", NULL},
-        {"PATTERN @", "pattern", NULL},
         {"SQL :", "an sql: source", "Declare a table, and join that."},
         {"METHOD :", "a method: source", NULL},
         {0},

@@ -32,6 +32,22 @@ static const char *find_schema_opening(const Parser *parser) {
     return NULL;
 }
 
+static bool lies_ahead(const Parser *parser, const char *phrase) {
+    Token token = parser->token;
+    while (token.kind != TOKEN_END && !parser_phrase_at(parser, token, phrase))
+        token = parser_token_after(parser, token);
+    return token.kind != TOKEN_END;
+}
+
+/* A table of plain columns is native SQL's. */
+static bool has_aggregate_column(const Parser *parser) {
+    static const char *const signs[] = {"AS (",  "SUM (", "COUNT (",  "AVG (",
+                                        "MIN (", "MAX (", "WINDOW (", "SORTED ("};
+    for (size_t index = 0; index < LENGTH(signs); index++)
+        if (lies_ahead(parser, signs[index])) return true;
+    return false;
+}
+
 /* INSERT INTO ... VALUES is native SQL's. */
 static bool inserts_query(const Parser *parser) {
     Token token = parser->token;
@@ -44,6 +60,7 @@ bool epl_owns_statement(const Parser *parser) {
     for (const Refusal *missing = MISSING_STATEMENTS; missing->phrase; missing++)
         if (parser_at(parser, missing->phrase)) return true;
     if (parser_at(parser, "INSERT")) return inserts_query(parser);
+    if (parser_at(parser, "CREATE TABLE")) return has_aggregate_column(parser);
     return parser_at(parser, "@") || parser_at(parser, "SELECT") || parser_at(parser, "ON") ||
            parser_at(parser, "CREATE WINDOW") || find_schema_opening(parser);
 }
@@ -244,6 +261,19 @@ static Status list_words(Parser words, size_t end, NameList *out) {
     return STATUS_OK;
 }
 
+/* Their select lists have forms of their own, which would otherwise be blamed first. */
+static Status refuse_patterns(Parser scanner) {
+    static const Refusal refusals[] = {
+        {"PATTERN [", "pattern", NULL},
+        {"PATTERN @", "pattern", NULL},
+        {"MATCH_RECOGNIZE (", "match_recognize", NULL},
+        {0},
+    };
+    for (; scanner.token.kind != TOKEN_END; parser_advance(&scanner))
+        TRY(parser_refuse(&scanner, refusals));
+    return STATUS_OK;
+}
+
 Status epl_parse_statement(Parser *parser, const void **out) {
     EplStatement *statement = arena_zeroed(parser->arena, 1, sizeof *statement);
     if (!statement) return fail_memory(parser->error);
@@ -257,6 +287,7 @@ Status epl_parse_statement(Parser *parser, const void **out) {
     if (opening && parser_accept(parser, opening)) return parse_schema(parser, statement);
     if (parser_accept(parser, "CREATE WINDOW")) return parse_window(parser, statement);
     Parser start = *parser;
+    TRY(refuse_patterns(start));
     TRY(parser_accept(parser, "ON") ? parse_trigger(parser, statement)
                                     : epl_parse_query(parser, &statement->query));
     return list_words(start, parser->token.offset, &statement->words);

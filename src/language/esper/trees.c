@@ -7,6 +7,10 @@ static bool is_call_of(const Tree *tree, const char *name) {
 bool epl_is_name(const Tree *tree) { return tree->kind == TREE_NAME; }
 bool epl_is_clock(const Tree *tree) { return is_call_of(tree, "current_timestamp"); }
 
+bool epl_reads_end(const Tree *tree) {
+    return is_call_of(tree, "first") || is_call_of(tree, "last");
+}
+
 bool epl_is_look_back(const Tree *tree) {
     return is_call_of(tree, "prev") || is_call_of(tree, "prevtail") ||
            is_call_of(tree, "prevcount") || is_call_of(tree, "prior");
@@ -80,17 +84,4 @@ bool epl_trees_equal(const Scope *scope, const Tree *a, const Tree *b) {
     for (uint32_t index = 0; epl_operand(a, index); index++)
         if (!epl_trees_equal(scope, epl_operand(a, index), epl_operand(b, index))) return false;
     return true;
-}
-
-bool epl_stays_within(const Scope *scope, const Tree *tree) {
-    if (epl_is_name(tree)) return scope_has(scope, tree->path);
-    for (uint32_t index = 0; epl_operand(tree, index); index++)
-        if (!epl_stays_within(scope, epl_operand(tree, index))) return false;
-    return !epl_is_clock(tree);
-}
-
-bool epl_mentions(const EplStatement *statement, const char *word) {
-    for (uint32_t index = 0; index < statement->words.count; index++)
-        if (name_equal(statement->words.items[index].text, word)) return true;
-    return false;
 }

@@ -9,7 +9,7 @@ typedef bool EplTreeTest(const Tree *tree);
 EplTreeTest epl_is_name;
 EplTreeTest epl_is_clock;
 EplTreeTest epl_is_look_back; /* prev, prior and their like */
-EplTreeTest epl_is_aggregate;
+EplTreeTest epl_reads_end;    /* first or last */
 
 /* The operands of a node, in turn; NULL past the last. */
 const Tree *epl_operand(const Tree *tree, uint32_t index);
@@ -28,9 +28,3 @@ MUST_USE Status epl_collect_in_query(Planner *planner, const EplQuery *query, Ep
 
 /* Whether they say the same, though they may name a column of `scope` in different ways. */
 bool epl_trees_equal(const Scope *scope, const Tree *a, const Tree *b);
-
-/* Whether all that it needs is in `scope`. */
-bool epl_stays_within(const Scope *scope, const Tree *tree);
-
-/* Whether the word stands anywhere in a query or a trigger, its subqueries included. */
-bool epl_mentions(const EplStatement *statement, const char *word);

@@ -1,0 +1,56 @@
+-- What Esper has and Weir lacks is named, never ignored.
+-- source: Weir's specification, derived
+SET dialect = 'esper';
+CREATE STREAM T (k VARCHAR, v INT);
+select a[0].v from pattern [[2] a=T];
+--> error: pattern is not supported
+select * from T match_recognize (measures A.v as v pattern (A));
+--> error: match_recognize is not supported
+create context ByKey partition by k from T;
+--> error: a context is not supported
+context ByKey select k from T;
+--> error: a context is not supported
+create variable int top = 1;
+--> error: a variable is not supported
+on T set top = v;
+--> error: setting a variable is not supported
+into table Totals select sum(v) as total from T;
+--> error: into table is not supported
+create table Totals (k string primary key, total sum(int));
+--> error: create table is not supported
+select Math.abs(v) from T;
+--> error: method Math.abs() is not supported
+select max(v).toString() from T;
+--> error: a Java or enumeration method is not supported
+select k, sum(v) from T group by rollup(k);
+--> error: rollup is not supported
+select k from T output at (*, *, *, *, *);
+--> error: output at is not supported
+select k from T output last when count_insert > 1;
+--> error: output when is not supported
+select k from T output after 1 sec;
+--> error: output after is not supported
+select k from T#length(1)#time(1) retain-union;
+--> error: retain-union is not supported
+select k from T, sql:db ['select 1'];
+--> error: sql: source is not supported
+select k from T, method:Lookup.find(k);
+--> error: method: source is not supported
+select window(v) from T#length(2);
+--> error: window() is not supported
+select prevwindow(v) from T#length(2);
+--> error: prevwindow() is not supported
+select * from T#length(1) a, T#length(1) b;
+--> error: select * over a join
+select t from T t;
+--> error: a whole event as a value is not supported
+select k from T#time_accum(1 sec);
+--> error: view "time_accum" is not supported
+select k from T#length_batch(2)#unique(k);
+--> error: the intersection of length_batch and unique is not supported
+select prev(a.v) from T#length(2) a, T#length(2) b;
+--> error: prev is not supported in a join
+select (select v from T#keepall group by v) from T;
+--> error: group by in a subquery is not supported
+select k from T#time(1 month);
+--> error: a period of months or years is not supported
