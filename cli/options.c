@@ -23,7 +23,7 @@ static const char HELP[] =
     "  --clock wall|manual                  a manual clock moves by ADVANCE CLOCK TO\n"
     "  --memory-limit SIZE                  such as 512MiB; default: 80% of what there is\n"
     "  --stats                              print each operator's counters as a query ends\n"
-    "  --dialect NAME                       sql, esper, siddhi or streamcruncher\n"
+    "  --dialect NAME                       the language of queries: see below\n"
     "  --threads N\n"
     "  --batch-rows N                       the most rows in a step; never changes a result\n"
     "  --check-restore                      save and restore all state after each statement\n"
@@ -59,7 +59,13 @@ static const Flag FLAGS[] = {
     {0},
 };
 
-void options_print_help(void) { fputs(HELP, stdout); }
+void options_print_help(void) {
+    fputs(HELP, stdout);
+    fputs("\nDialects:", stdout);
+    for (size_t i = 0; weir_dialect_name(i); i++)
+        printf(" %s", weir_dialect_name(i));
+    putchar('\n');
+}
 
 void options_release(Options *options) { free(options->arguments); }
 

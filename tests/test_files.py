@@ -117,3 +117,9 @@ def test_copying_a_file_onto_itself_ends():
 def test_a_full_disk_under_a_sink_is_an_error():
     script = mapping("o", "v INT", "/dev/full", format="csv") + "INSERT INTO o VALUES (1)"
     assert "No space left on device" in run(script, status=1).err
+
+
+def test_versions_in_a_file_need_a_watermark():
+    write("r.csv", lines_of("ts,rate", "2024-01-01 00:00:00,1"))
+    query = "SELECT * FROM 'r.csv' o JOIN 'r.csv' FOR SYSTEM_TIME AS OF o.ts v ON TRUE"
+    assert "needs a watermark on the versions" in run(query, status=1).err

@@ -58,3 +58,8 @@ def test_a_folder_that_is_no_layer_fails():
     done = check("src/misc/util.c", "")
     assert done.returncode == 1
     assert "src/misc/util.c: is in no layer" in done.stderr
+
+
+def test_only_the_languages_may_name_a_dialect():
+    assert check("src/language/a.c", "/* as Esper does */").returncode == 0
+    assert "b.c:1: src/plan may not name a dialect" in check("src/plan/b.c", "/* Esper */").stderr

@@ -1,5 +1,5 @@
 """Checks that each folder of src/ includes only the folders beneath it, and that the programs
-built on the library include only its public headers."""
+built on the library include only its public headers. Only src/language may name a dialect."""
 
 import argparse
 import re
@@ -25,6 +25,7 @@ LAYERS = [
     "src/engine",
 ]
 CLIENTS = ["cli", "server", "bindings", "integrations", "examples", "bench"]
+DIALECT = re.compile(r"esper|siddhi|cruncher", re.IGNORECASE)
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -49,6 +50,8 @@ def faults_in(source: Path, root: Path) -> Iterator[str]:
         yield f"{shown}: is in no layer; add its folder to LAYERS in {Path(__file__).name}"
         return
     for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), start=1):
+        if folder in LAYERS and folder != "src/language" and DIALECT.search(line):
+            yield f"{shown}:{number}: {folder} may not name a dialect"
         include = INCLUDE.match(line)
         if not include:
             continue

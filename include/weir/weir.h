@@ -54,7 +54,7 @@ WEIR_API void weir_close(weir_engine *engine);
  *
  *   format        csv (default), jsonl, json-flat or table
  *   clock         wall (default) or manual; only before the first statement
- *   dialect       sql (default), esper, siddhi or streamcruncher
+ *   dialect       sql (default), or another of weir_dialect_name()
  *   threads       the most threads to use, from 1
  *   batch_rows    the most rows in a step, from 1 to 65536; it never changes a result
  *   on_error      fail or skip; by default finite input fails and endless input skips
@@ -93,7 +93,10 @@ WEIR_API void weir_interrupt(weir_engine *engine);
  * short of that. */
 WEIR_API size_t weir_statement_length(const weir_engine *engine, const char *sql, size_t length);
 
-/* The dialect that a script's extension implies (.epl, .siddhi or .rql), or NULL. */
+/* The names of the dialects, from 0: NULL past the last. */
+WEIR_API const char *weir_dialect_name(size_t index);
+
+/* The dialect that a script's extension implies, or NULL. */
 WEIR_API const char *weir_dialect_of_file(const char *path);
 
 /* Offers each keyword, function, source and column that begins with `prefix`, in any case. */

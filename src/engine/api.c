@@ -95,6 +95,8 @@ size_t weir_statement_length(const weir_engine *engine, const char *sql, size_t 
     return language_statement_length(engine->settings.dialect, (Bytes){sql, length});
 }
 
+const char *weir_dialect_name(size_t index) { return language_dialect_name(index); }
+
 const char *weir_dialect_of_file(const char *path) {
     return path ? language_dialect_of_file(path) : NULL;
 }

@@ -21,6 +21,11 @@ Status language_find_dialect(const char *name, const Dialect **out, Error *error
     return status;
 }
 
+const char *language_dialect_name(size_t index) {
+    if (index == 0) return "sql";
+    return index <= LENGTH(DIALECTS) ? DIALECTS[index - 1]->name : NULL;
+}
+
 const char *language_dialect_of_file(const char *path) {
     const char *extension = strrchr(path, '.');
     for (size_t index = 0; extension && index < LENGTH(DIALECTS); index++)

@@ -10,6 +10,9 @@ typedef struct Dialect Dialect;
 /* Refuses the name of a dialect that there is not. */
 MUST_USE Status language_find_dialect(const char *name, const Dialect **out, Error *error);
 
+/* From 0, which is native SQL: NULL past the last. */
+const char *language_dialect_name(size_t index);
+
 /* The name of the dialect that a script's extension implies, or NULL. */
 const char *language_dialect_of_file(const char *path);
 

@@ -182,6 +182,7 @@ Status require_tables_followed(const Plan *plan, Error *error) {
 static Status define_materialized_view(Planner *planner, const SqlStatement *statement,
                                        Command *out) {
     Scope scope;
+    planner->state_ttl_us = 0; /* a forgotten group would come back beside its old row */
     TRY(lower_output(planner, statement->query, &out->plan));
     TRY(plan_follow_tables(planner, out->plan, &out->plan));
     TRY(scope_of(planner, out->plan, &scope));

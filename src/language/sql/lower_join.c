@@ -1,6 +1,7 @@
 /* JOIN, with ON or USING, and UNNEST on its right. */
 #include "language/sql/lower.h"
 #include "plan/joining.h"
+#include "plan/versions.h"
 
 static bool is_true_literal(const Tree *tree) {
     return tree->kind == TREE_LITERAL && tree->type.kind == TYPE_BOOLEAN && tree->literal.boolean;
@@ -130,6 +131,30 @@ Status refuse_as_of(const SqlFrom *from, Error *error) {
                    "FOR SYSTEM_TIME must be on the right side of a join");
 }
 
+/* A file is reference data, unless the query seems to take its rows for versions. */
+static Status require_no_hidden_versions(const JoinRequest *request, Span span, Error *error) {
+    const Plan *right = request->inputs[RIGHT];
+    const Expr *as_of = request->as_of;
+    const Plan *source = right;
+    while (source->input_count == 1)
+        source = plan_input(source);
+    bool is_file = source->kind == PLAN_SCAN && source->scan.relation->kind == RELATION_FILE;
+    if (!is_file || has_versions(right) || as_of->kind != EXPR_COLUMN ||
+        request->inputs[LEFT]->times[as_of->column].lane == LANE_CLOCK)
+        return STATUS_OK;
+    for (uint32_t column = 0; column < right->schema.count; column++) {
+        if (plan_type(right, column).kind != TYPE_TIMESTAMP) continue;
+        Status status =
+            fail_at(error, span, STATUS_INVALID,
+                    "FOR SYSTEM_TIME needs a watermark on the versions, but \"%s\" has none",
+                    plan_name(right, column));
+        error_hint(error, "Give it one with WATERMARK FOR or IMPOSE_ORDER. To look rows up "
+                          "whatever their time, leave FOR SYSTEM_TIME out.");
+        return status;
+    }
+    return STATUS_OK;
+}
+
 Status lower_join(Lowering lowering, const SqlFrom *from, Scope *out) {
     Planner *planner = lowering.planner;
     Join join = {.syntax = from};
@@ -150,6 +175,7 @@ Status lower_join(Lowering lowering, const SqlFrom *from, Scope *out) {
     TRY(scope_of_pairs(planner, pairs, &join.sides[LEFT], &join.sides[RIGHT], &join.both));
     Binder time_binder = {planner, &join.sides[LEFT], .clause = "FOR SYSTEM_TIME"};
     if (from->right->as_of) TRY(bind_value(&time_binder, from->right->as_of, &request.as_of));
+    if (request.as_of) TRY(require_no_hidden_versions(&request, from->right->span, planner->error));
     bool on_is_filter = from->join == SQL_JOIN_INNER && !request.as_of;
     Binder on_binder = {planner, &join.both, .clause = "the ON of an outer or temporal join"};
     if (from->on && !on_is_filter) TRY(bind_condition(&on_binder, from->on, &request.condition));
