@@ -32,11 +32,6 @@ Status plan_with_clock(Planner *planner, const Plan **plan, const char *what) {
     return status;
 }
 
-static uint32_t count_one_column(const Plan *plan) {
-    (void)plan;
-    return 1;
-}
-
 static void derive_stamp(Plan *plan, Columns *columns) {
     pass_all(columns, plan_input(plan), false);
     add_column(columns, "clock", type_of(plan->clock.is_integer ? TYPE_BIGINT : TYPE_TIMESTAMP),

@@ -17,6 +17,8 @@ typedef struct {
 /* Each of these visits one setting, in place. A list that it points to is copied first. */
 void visit_column(const ColumnVisit *visit, uint32_t *column);
 MUST_USE Status visit_expr(const ColumnVisit *visit, const Expr **value);
+MUST_USE Status visit_exprs(const ColumnVisit *visit, const Expr *const *values, uint32_t count,
+                            const Expr ***out);
 MUST_USE Status visit_list(const ColumnVisit *visit, ColumnList *list);
 MUST_USE Status visit_order(const ColumnVisit *visit, SortOrder *order);
 
@@ -26,6 +28,3 @@ MUST_USE Status visit_side_list(const ColumnVisit *visit, int side, ColumnList *
 
 /* A copy in the planner's arena, or NULL if memory has run out. */
 void *copy_items(const ColumnVisit *visit, const void *items, size_t count, size_t item_bytes);
-
-/* Changes only `draft`, copying the lists that it shares with other nodes. */
-MUST_USE Status visit_column_refs(const ColumnVisit *visit, Plan *draft);

@@ -18,9 +18,17 @@ void describe_columns(const Plan *plan, const char *before, ColumnList columns, 
 void describe_order(const Plan *input, const char *before, SortOrder order, Buffer *out);
 
 void describe_range(RowRange range, Buffer *out);
+void describe_shape(const Plan *input, uint32_t column, const WindowShape *shape, Buffer *out);
+
+/* Appends what comes before the item `index` of a list. */
+void describe_separator(uint32_t index, Buffer *out);
 
 /* Describes state, `what`, that only the end of the input, or a TTL, frees. */
 void describe_kept(const Plan *plan, const char *what, Buffer *out);
+
+/* The same, for state that the watermark of the first input's `column` frees. */
+void describe_timed(const Plan *plan, uint32_t column, const char *what, const char *until,
+                    Buffer *out);
 
 /* Appends a sentence on what to do about a node whose state has grown too large. */
 void describe_remedy(const Plan *plan, Buffer *out);

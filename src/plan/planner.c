@@ -1,28 +1,15 @@
 #include "plan/planner.h"
 
+#include <assert.h>
+
 #include "base/limits.h"
 #include "plan/node_rules.h"
 
 /* Running a plan recurses once for each level. */
 enum { MAX_PLAN_HEIGHT = 4 * MAX_DEPTH };
 
-/* Whether the moves of its inputs' event clock keep their places among the rows that it gives. */
-static bool passes_event_clock(const Plan *plan) {
-    switch (plan->kind) {
-    case PLAN_WATERMARK:
-    case PLAN_REORDER:
-    case PLAN_SORT:
-    case PLAN_OVER: return false;
-    case PLAN_WINDOW: return plan->window.shape.kind != WINDOW_SESSION;
-    case PLAN_AGGREGATE: return reports_each_tick(plan->aggregate.reporting);
-    case PLAN_TOP_N: return plan->top_n.reporting == REPORT_CHANGES;
-    case PLAN_JOIN: return !plan->join.has_times && plan->join.method != JOIN_INTERVAL;
-    default: return true;
-    }
-}
-
 static void inherit(Plan *plan) {
-    plan->clock = (Clock){.lane = LANE_CLOCK};
+    plan->clock = engine_clock();
     plan->reads_clock = false;
     plan->time_options = (TimeOptions){0};
     plan->height = 1;
@@ -37,8 +24,7 @@ static void inherit(Plan *plan) {
         TimeOptions *time = &plan->time_options;
         time->idle_timeout_us = max_i64(time->idle_timeout_us, input->time_options.idle_timeout_us);
         time->max_jump_us = max_i64(time->max_jump_us, input->time_options.max_jump_us);
-        if (input->clock.lane == LANE_EVENT_CLOCK && passes_event_clock(plan))
-            plan->clock = input->clock;
+        if (input->clock.lane == LANE_EVENT_CLOCK) plan->clock = input->clock;
         plan->height = max_u32(plan->height, input->height + 1);
         plan->node_count += input->node_count;
         plan->is_finite &= input->is_finite;
@@ -47,41 +33,13 @@ static void inherit(Plan *plan) {
         plan->is_delayed |= input->is_delayed;
         plan->may_be_undecoded |= input->may_be_undecoded;
     }
-    bool passes_undecoded = plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT ||
-                            plan->kind == PLAN_WATERMARK || plan->kind == PLAN_LIMIT;
-    plan->may_be_undecoded &= passes_undecoded;
+    plan->may_be_undecoded &= node_rules(plan)->passes_undecoded;
 }
 
 static size_t most_columns(const Plan *plan) {
+    size_t count = plan->input_count > 0 ? plan_input(plan)->schema.count : 0;
     const NodeRules *rules = node_rules(plan);
-    if (rules && rules->count_own_columns)
-        return (size_t)plan_input(plan)->schema.count + rules->count_own_columns(plan);
-    switch (plan->kind) {
-    case PLAN_SCAN: return plan->scan.fields.count;
-    case PLAN_PROJECT: return plan->project.count;
-    case PLAN_AGGREGATE:
-        return (size_t)plan_input(plan)->schema.count + plan->aggregate.keys.count +
-               plan->aggregate.call_count + WINDOW_COLUMN_COUNT;
-    case PLAN_OVER: return (size_t)plan_input(plan)->schema.count + plan->over.call_count;
-    case PLAN_JOIN:
-        return (size_t)plan->inputs[LEFT]->schema.count + plan->inputs[RIGHT]->schema.count + 1;
-    default: return (size_t)plan_input(plan)->schema.count + WINDOW_COLUMN_COUNT;
-    }
-}
-
-/* Whether it keeps state by key that no watermark frees. */
-static bool keeps_keys(const Plan *plan) {
-    switch (plan->kind) {
-    case PLAN_AGGREGATE:
-        return reports_each_tick(plan->aggregate.reporting) && plan->aggregate.keys.count > 0;
-    case PLAN_TOP_N:
-        return plan->top_n.reporting == REPORT_CHANGES && plan->top_n.partition.count > 0;
-    case PLAN_OVER:
-        return plan->over.partition.count > 0 &&
-               (!plan->over.is_range || plan->over.preceding == UNBOUNDED);
-    case PLAN_JOIN: return plan->join.method == JOIN_CHANGELOG;
-    default: return plan->kind == PLAN_DISTINCT;
-    }
+    return rules->count_own_columns ? count + rules->count_own_columns(plan) : count;
 }
 
 Status plan_derive(Planner *planner, const Plan *draft, const Plan **out) {
@@ -102,8 +60,11 @@ Status plan_derive(Planner *planner, const Plan *draft, const Plan **out) {
     if (plan->node_count > MAX_OPERATORS)
         return fail(planner->error, STATUS_LIMIT, "query is too large (limit %d operators)",
                     MAX_OPERATORS);
-    derive_columns(plan, &columns);
-    plan->state_ttl_us = keeps_keys(plan) && !plan->is_finite ? planner->state_ttl_us : 0;
+    const NodeRules *rules = node_rules(plan);
+    rules->derive(plan, &columns);
+    assert(columns.count <= most_columns(plan));
+    bool keeps_keys = rules->keeps_keys && rules->keeps_keys(plan);
+    plan->state_ttl_us = keeps_keys && !plan->is_finite ? planner->state_ttl_us : 0;
     plan->schema = (Schema){columns.fields, columns.count};
     plan->times = columns.times;
     *out = plan;

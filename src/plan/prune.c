@@ -60,6 +60,10 @@ typedef struct {
     uint32_t new_width;
 } Inputs;
 
+static Status visit_column_refs(const ColumnVisit *visit, Plan *draft) {
+    return node_rules(draft)->visit ? node_rules(draft)->visit(visit, draft) : STATUS_OK;
+}
+
 static Status mark_own_needs(Planner *planner, Plan *draft, Inputs *out) {
     *out = (Inputs){0};
     for (uint32_t index = 0; index < draft->input_count; index++)
@@ -196,8 +200,7 @@ static Status settle(Planner *planner, Plan *draft, Needs needs) {
 }
 
 static uint32_t count_passed_columns(const Plan *plan) {
-    const NodeRules *rules = node_rules(plan);
-    if (rules && !rules->passes_columns) return 0;
+    if (!node_rules(plan)->passes_columns) return 0;
     bool passes_right = plan->kind == PLAN_JOIN && plan->join.matching != MATCH_EXISTS;
     return plan_input(plan)->schema.count + (passes_right ? plan->inputs[RIGHT]->schema.count : 0);
 }

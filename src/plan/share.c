@@ -3,10 +3,6 @@
 #include "plan/node_rules.h"
 #include "plan/prune.h"
 
-static void derive_share(Plan *plan, Columns *columns) {
-    pass_all(columns, plan_input(plan), true);
-}
-
 static void describe_share(const Plan *plan, Buffer *out) {
     (void)plan;
     buffer_append_string(out, "share");
@@ -14,7 +10,7 @@ static void describe_share(const Plan *plan, Buffer *out) {
 
 const NodeRules SHARE_RULES = {
     .passes_columns = true,
-    .derive = derive_share,
+    .derive = derive_unchanged,
     .describe = describe_share,
 };
 

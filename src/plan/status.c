@@ -21,6 +21,7 @@ static void describe_changes(const Plan *plan, Buffer *out) {
 
 const NodeRules STATUS_RULES = {
     .passes_columns = true,
+    .count_own_columns = count_one_column,
     .derive = derive_status,
     .describe = describe_status,
     .describe_state = describe_changes,
