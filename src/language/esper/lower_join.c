@@ -180,8 +180,10 @@ static Status join_triggered(const From *from, EplRows *out) {
     const Expr *is_match;
     const Expr *condition = NULL;
     TRY(plan_column(planner, out->scope.plan, mark, &is_match));
-    if (is_deferred) TRY(epl_prepare(out, query->where));
-    if (is_deferred) TRY(epl_bind_condition(out, query->where, "where", &condition));
+    if (is_deferred) {
+        TRY(epl_prepare(out, query->where));
+        TRY(epl_bind_condition(out, query->where, "where", &condition));
+    }
     TRY(epl_both(planner, is_match, condition, &is_match));
     return expr_call(&planner->exprs, "is_true", &is_match, 1, &out->is_event);
 }

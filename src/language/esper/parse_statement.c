@@ -61,7 +61,8 @@ bool epl_owns_statement(const Parser *parser) {
         if (parser_at(parser, missing->phrase)) return true;
     if (parser_at(parser, "INSERT")) return inserts_query(parser);
     if (parser_at(parser, "CREATE TABLE")) return has_aggregate_column(parser);
-    return parser_at(parser, "@") || parser_at(parser, "SELECT") || parser_at(parser, "ON") ||
+    if (parser_at(parser, "SELECT")) return lies_ahead(parser, "FROM");
+    return parser_at(parser, "@") || parser_at(parser, "ON") ||
            parser_at(parser, "CREATE WINDOW") || find_schema_opening(parser);
 }
 

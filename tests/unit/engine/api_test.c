@@ -181,6 +181,10 @@ static const char *const queries[] = {
      "insert into w select k, n from s; on s as e delete from w where w.n > e.n;"
      "select a.n as x from w as a left outer join s#length(2) as b on a.k = b.k "
      "left outer join w as c on c.n = b.n"),
+    ("SET dialect = 'esper'; select irstream k, first(n) from a.s#rank(k, 2, n) group by k "
+     "having count(*) in [0:9) output all every 2 events order by k"),
+    ("SET dialect = 'esper'; select k, prior(1, n), (select sum(n) from s#keepall where n < o.n) "
+     "from s#time(1) o where n in (select n from s#length(2)) output snapshot every 5 msec"),
     "SELECT position FROM sys.rejected; SELECT 6 / n FROM s ORDER BY t",
     ("CREATE STREAM totals (total BIGINT); SELECT DISTINCT total FROM totals;"
      "INSERT INTO totals SELECT SUM(n) FROM CUMULATE(s, t, 5, 10) GROUP BY window_end"),
