@@ -14,12 +14,12 @@ typedef struct {
 } Sink;
 
 static bool writes_stream(const Query *query) {
-    return query->target_feed->relation->kind == RELATION_STREAM;
+    return query->target_feed && query->target_feed->relation->kind == RELATION_STREAM;
 }
 
 /* Whether it updates or deletes the rows of a named window. */
 static bool changes_window(const Query *query) {
-    return query->target_feed && writes_stream(query) && query->writing > WRITE_REPLACE;
+    return writes_stream(query) && query->writing > WRITE_REPLACE;
 }
 
 static bool keeps_ticks(const Query *query) {
@@ -78,7 +78,7 @@ static Status write_output(Query *query, const Batch *rows, Step *step) {
 static Status write_rows(Query *query, const Batch *rows, uint32_t *count, Step *step) {
     *count = rows->count;
     if (query->is_analyzed) return STATUS_OK;
-    if (query->output) return write_output(query, rows, step);
+    if (!query->target_feed) return write_output(query, rows, step);
     if (writes_stream(query)) return write_stream(query, rows, step);
     return write_table(query, rows, count, step);
 }

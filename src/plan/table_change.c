@@ -19,6 +19,30 @@ static Status is_not_null(Planner *planner, const Expr *value, const Expr **out)
     return expr_call(&planner->exprs, "not", &value, 1, out);
 }
 
+/* The input's columns, and then one more. */
+static Status append_column(Planner *planner, const Plan **plan, const Expr *value,
+                            const char *name) {
+    uint32_t count = (*plan)->schema.count;
+    const Expr **values;
+    const char **names = arena_allocate(planner->arena, count + 1, sizeof(char *));
+    if (!names) return fail_memory(planner->error);
+    TRY(plan_columns(planner, *plan, 1, &values));
+    for (uint32_t column = 0; column < count; column++)
+        names[column] = plan_name(*plan, column);
+    values[count] = value;
+    names[count] = name;
+    return plan_project(planner, *plan, values, names, count + 1, plan);
+}
+
+/* Whether some branch takes every pair that is matched, or else every one that is not. */
+static bool takes_all(const TableChange *change, bool matched) {
+    for (uint32_t index = 0; index < change->branch_count; index++) {
+        const ChangeBranch *branch = &change->branches[index];
+        if (!branch->condition && (branch->kind != CHANGE_INSERT) == matched) return true;
+    }
+    return false;
+}
+
 static bool inserts(const TableChange *change) {
     for (uint32_t index = 0; index < change->branch_count; index++)
         if (change->branches[index].kind == CHANGE_INSERT) return true;
@@ -32,14 +56,13 @@ static Status probe(Planner *planner, const TableChange *change, const Plan **ou
                            .meeting = MEET_AFTER_RIGHT};
     const Plan **table = &request.inputs[RIGHT];
     const Expr *one;
-    uint32_t column;
     TRY(require_events(planner, change->events, "a change to a table"));
     TRY(plan_split(planner, change->events, (SplitPlan){.takes_steps = true},
                    &request.inputs[LEFT]));
     TRY(plan_scan(planner, change->table, table));
     TRY(plan_follow_tables(planner, *table, table));
     TRY(number(planner, 1, &one));
-    TRY(plan_with_column(planner, table, one, &column));
+    TRY(append_column(planner, table, one, "matched"));
     return plan_join(planner, &request, out);
 }
 
@@ -65,11 +88,11 @@ static Status choose_branch(Planner *planner, const TableChange *change, const P
     }
     TRY(expr_constant(&planner->exprs, type_of(TYPE_BIGINT), value_null(), &cases[count]));
 
-    const Expr *has_branch;
-    uint32_t column;
     TRY(expr_call(&planner->exprs, "case", cases, count + 1, chosen));
-    TRY(plan_with_column(planner, plan, *chosen, &column));
-    TRY(expr_column(&planner->exprs, column, "branch", type_of(TYPE_BIGINT), chosen));
+    TRY(append_column(planner, plan, *chosen, "branch"));
+    TRY(plan_column(planner, *plan, (*plan)->schema.count - 1, chosen));
+    if (takes_all(change, true) && (!inserts(change) || takes_all(change, false))) return STATUS_OK;
+    const Expr *has_branch;
     TRY(is_not_null(planner, *chosen, &has_branch));
     return plan_filter(planner, *plan, has_branch, plan);
 }
@@ -131,9 +154,7 @@ static Status project_writes(Planner *planner, const TableChange *change, const 
 }
 
 Status plan_table_change(Planner *planner, const TableChange *change, Command *out) {
-    const ChangeBranch *first = &change->branches[0];
-    bool is_certain =
-        change->branch_count == 1 && first->kind != CHANGE_INSERT && !first->condition;
+    bool is_certain = change->branch_count == 1 && takes_all(change, true);
     const Expr *chosen = NULL;
     out->kind = COMMAND_WRITE;
     out->relation = change->table;

@@ -241,7 +241,7 @@ static void fail_each_allocation(const char *script) {
             assert_string_equal(host.output, unbroken.output);
         else if (status != WEIR_NO_MEMORY && !host.has_lost_job)
             fail_msg("allocation %zu: %s", allocations, weir_error_message(engine));
-        if (engine && host.has_refused) assert_int_equal(run(engine, "SELECT 1"), WEIR_OK);
+        if (engine && host.has_refused) assert_int_equal(run(engine, "SHOW JOBS"), WEIR_OK);
         weir_close(engine);
         assert_int_equal(host.held_bytes, 0);
     }
