@@ -31,6 +31,19 @@ Status rql_make_standing(RqlLowering *self, const Plan **plan) {
                        (RetainPlan){.rules = &rule, .rule_count = 1}, plan);
 }
 
+/* It goes beneath the projection of the aggregates, which then need not give their old rows. */
+Status rql_take_changes(Planner *planner, bool takes_dead, const Plan **plan) {
+    Plan draft = **plan;
+    if (draft.kind == PLAN_AGGREGATE && !takes_dead) {
+        draft.aggregate.options.omits_old_rows = true;
+        return plan_derive(planner, &draft, plan);
+    }
+    if (draft.kind != PLAN_PROJECT) return plan_emit(planner, *plan, takes_dead, plan);
+    const Plan *input = plan_input(*plan);
+    TRY(rql_take_changes(planner, takes_dead, &input));
+    return plan_derive_over(planner, input, draft, plan);
+}
+
 Status rql_share(RqlLowering *self, const Plan **plan) {
     return self->shares ? plan_share(self->planner, *plan, plan) : STATUS_OK;
 }

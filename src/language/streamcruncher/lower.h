@@ -41,6 +41,10 @@ typedef struct {
 bool rql_is_per_cycle(const Plan *plan);
 MUST_USE Status rql_make_per_cycle(RqlLowering *self, const Plan **plan);
 MUST_USE Status rql_make_standing(RqlLowering *self, const Plan **plan);
+
+/* The rows that enter a partition's changelog in each cycle, or those that leave. */
+MUST_USE Status rql_take_changes(Planner *planner, bool takes_dead, const Plan **plan);
+
 const Plan *rql_pulses(RqlLowering *self);
 MUST_USE Status rql_share(RqlLowering *self, const Plan **plan);
 

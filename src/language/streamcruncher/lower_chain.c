@@ -94,7 +94,7 @@ static Status take_arrivals(RqlLowering *self, Cursor *cursor, Causes *causes) {
     Scope *rows = &cursor->rows;
     bool is_first = cursor->stage == 0;
     if (rows->plan->is_changelog)
-        TRY(plan_emit(self->planner, rows->plan, partition->takes_dead, &rows->plan));
+        TRY(rql_take_changes(self->planner, partition->takes_dead, &rows->plan));
     TRY(rql_prefilter(self, partition->where, rows));
     if (is_first && partition->aggregate_count == 0 && hands_on_time(cursor))
         TRY(plan_stamp(self->planner, &rows->plan, "a time window"));

@@ -60,7 +60,7 @@ static Status filter_inner(RqlLowering *self, SqlSelect *select, Scope *inner) {
             TRY(status);
     }
     if (rest.count > 1) {
-        *all = (Tree){TREE_CALL, select->where->span, .call = {"and", rest}};
+        *all = (Tree){TREE_CALL, select->where->span, .call = {"and", .arguments = rest}};
         select->where = all;
     } else {
         select->where = rest.count == 1 ? rest.items[0] : NULL;

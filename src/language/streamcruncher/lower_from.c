@@ -72,7 +72,7 @@ static Status add_status(RqlLowering *self, unsigned statuses, const char *alias
                          const Plan **plan) {
     Planner *planner = self->planner;
     if (statuses == NEW_ROWS || statuses == DEAD_ROWS) {
-        TRY(plan_emit(planner, *plan, statuses == DEAD_ROWS, plan));
+        TRY(rql_take_changes(planner, statuses == DEAD_ROWS, plan));
         return mark_all(planner, statuses == DEAD_ROWS ? ROW_IS_DEAD : ROW_IS_NEW, plan);
     }
     if (!(statuses & DEAD_ROWS) && !is_tested_for_new(self->statement, alias))

@@ -1,9 +1,9 @@
 /* The heap, the sort, the ordered set and the hash index, each against a plain array. */
 #include "../harness.h"
 
+#include "base/counted_set.h"
 #include "base/hash_index.h"
 #include "base/heap.h"
-#include "base/ordered_set.h"
 #include "base/size.h"
 #include "base/sort.h"
 
@@ -87,6 +87,35 @@ static void set_keeps_order_through_insertions_and_removals(void **state) {
     assert_null(link);
 }
 
+static void counted_set_finds_items_by_position(void **state) {
+    (void)state;
+    enum { COUNT = 200 };
+    static CountedLink items[COUNT];
+    bool is_member[COUNT] = {false};
+    OrderedSet set = {0};
+    Random random = {.seed = 4};
+    for (size_t turn = 0; turn < ITEMS; turn++) {
+        size_t chosen = random_below(&random, COUNT);
+        size_t next = chosen + 1;
+        while (next < COUNT && !is_member[next])
+            next++;
+        if (is_member[chosen])
+            counted_remove(&set, &items[chosen]);
+        else
+            counted_insert_before(&set, next < COUNT ? &items[next].link : NULL, &items[chosen]);
+        is_member[chosen] = !is_member[chosen];
+
+        size_t position = 0;
+        for (size_t index = 0; index < COUNT; index++) {
+            if (!is_member[index]) continue;
+            assert_ptr_equal(counted_at(&set, position), &items[index]);
+            assert_int_equal(counted_position(&items[index]), position++);
+        }
+        assert_int_equal(counted_size(&set), position);
+        assert_null(counted_at(&set, position));
+    }
+}
+
 static bool index_has(const HashIndex *index, uint32_t hash, uint32_t entry) {
     const IndexPart *part = hash_index_part(index, hash);
     for (uint32_t at = hash & part->mask; part->slots[at].entry; at = (at + 1) & part->mask)
@@ -132,6 +161,7 @@ int main(void) {
         cmocka_unit_test(heap_yields_by_key_and_then_order),
         cmocka_unit_test(sort_is_stable_at_every_length),
         cmocka_unit_test(set_keeps_order_through_insertions_and_removals),
+        cmocka_unit_test(counted_set_finds_items_by_position),
         cmocka_unit_test(index_splits_into_parts_and_still_finds_all),
         cmocka_unit_test(sizes_are_read_and_printed),
     };

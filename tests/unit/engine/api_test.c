@@ -204,6 +204,12 @@ static const char *const queries[] = {
      "LAG(k) OVER (PARTITION BY k ORDER BY t) FROM s"),
     "SELECT * FROM (SELECT *, RANK() OVER (PARTITION BY k ORDER BY n) r FROM s) WHERE r <= 2",
     "SELECT MEDIAN(n), APPROX_COUNT_DISTINCT(e) FROM s, UNNEST(JSON_ARRAY(k, n)) u(e)",
+    ("SET dialect = 'streamcruncher'; select distinct * from s (partition store last 2 "
+     "milliseconds)"
+     "to (partition by k store last 1 with kurtosis(n $diff) d where $row_status is dead) p"),
+    ("SET dialect = 'streamcruncher'; select * from alert p.k as k using s (partition store last 1)"
+     "p correlate on k, s (partition store latest 1) q correlate on k when present(p and q)"),
+    "SET dialect = 'esper'; select prev(k), prior(1, k) from s#sort(2, n) order by n limit 1",
 };
 
 static const char script_of_jobs[] =
