@@ -28,11 +28,11 @@ typedef struct {
     ColumnList key; /* each key has a window of its own; NULL is a key like any other */
     uint64_t count; /* at least 1 */
     int64_t length; /* positive; in the units of the clock, or of the time column for KEEP_SPAN */
+    SortOrder order;
+    uint32_t time_column;
     /* Always for KEEP_SPAN. A row that KEEP_RECENT finds too old enters, and leaves in a further
      * tick. A row whose time is NULL is at fault. */
     bool has_time_column;
-    uint32_t time_column;
-    SortOrder order;
     bool evicts_newest;  /* among rows that tie for last in `order`; or else the oldest */
     bool spares_arrival; /* KEEP_BEST: an arrival always enters, and the worst of the others goes */
 } KeepRule;

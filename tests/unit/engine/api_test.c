@@ -185,6 +185,9 @@ static const char *const queries[] = {
      "having count(*) in [0:9) output all every 2 events order by k"),
     ("SET dialect = 'esper'; select k, prior(1, n), (select sum(n) from s#keepall where n < o.n) "
      "from s#time(1) o where n in (select n from s#length(2)) output snapshot every 5 msec"),
+    "SELECT k, SUM(n * 1e0), MAX(n) FROM s [RANGE 5] GROUP BY k EMIT SNAPSHOT EVERY 10",
+    "SELECT * FROM s [PARTITION BY k RANGE 5 UNIQUE n HIGHEST 1 BY n]",
+    "SELECT k, CHANGE(COUNT(*)) FROM s [PARTITION BY k BATCH 5] GROUP BY k",
     "SELECT position FROM sys.rejected; SELECT 6 / n FROM s ORDER BY t",
     ("CREATE STREAM totals (total BIGINT); SELECT DISTINCT total FROM totals;"
      "INSERT INTO totals SELECT SUM(n) FROM CUMULATE(s, t, 5, 10) GROUP BY window_end"),
