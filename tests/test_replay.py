@@ -80,3 +80,10 @@ def test_windows_on_two_mappings_share_one_order_of_time(batch_rows):
     query = "select b.ts as ts from a#time(5 sec) a, b#time(5 sec) b where a.id = b.id"
     options = ["--dialect", "esper", "--batch-rows", batch_rows]
     assert rows(sources + query, *options) == ["99000", "101000"]
+
+
+def test_a_file_that_two_windows_share_is_read_only_for_the_columns_in_use():
+    write("s.csv", lines_of("k,v,unused", "a,1,x", "a,2,y"))
+    source = mapping("s", "k VARCHAR, v INT, unused INT", "s.csv")
+    query = "select v, (select count(*) from s#keepall h where h.k = s.k) as n from s"
+    assert rows(source + query, "--dialect", "esper") == ["1,1", "2,2"]

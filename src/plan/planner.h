@@ -33,7 +33,8 @@ typedef struct {
     NamedInput *inputs;
     size_t input_count;
     Finality finality;
-    int64_t state_ttl_us; /* of the job; 0 for none */
+    int64_t state_ttl_us;            /* of the job; 0 for none */
+    struct SharedNode *shared_nodes; /* while a plan is being pruned */
     uint32_t scan_count;
     bool expects_replay; /* set if the plan counts on the clock to follow the inputs' event time */
     /* While it is set, plan_with_clock() only counts its calls here. So a language can find out

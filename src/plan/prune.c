@@ -1,5 +1,8 @@
 /* Needs go down the tree, and the new places of columns come back up. Each node first drops what it
- * computes that is not needed, and then asks its inputs for what it names or passes on. */
+ * computes that is not needed, and then asks its inputs for what it names or passes on.
+ *
+ * A shared node must have what any of its readers needs, and all must find the very same node. So
+ * the tree is pruned again until no reader asks for more. */
 #include "plan/prune.h"
 
 #include "plan/analytics.h"
@@ -20,6 +23,14 @@ typedef struct {
     const uint32_t *uses; /* not zero for each column that is needed */
     bool takes_undecoded;
 } Needs;
+
+typedef struct SharedNode {
+    struct SharedNode *next;
+    const Plan *plan;
+    uint32_t *uses;
+    Pruned pruned;    /* in this pass; its plan is NULL until then */
+    bool is_outdated; /* it has grown since a reader was given it */
+} SharedNode;
 
 static Status prune(Planner *planner, const Plan *plan, Needs needs, Pruned *out);
 
@@ -205,12 +216,43 @@ static uint32_t count_passed_columns(const Plan *plan) {
     return plan_input(plan)->schema.count + (passes_right ? plan->inputs[RIGHT]->schema.count : 0);
 }
 
-/* It was pruned when it was made, and all of its readers must find the very same node. */
-static Status keep_shared(Planner *planner, const Plan *plan, Pruned *out) {
-    ColumnList all;
-    TRY(first_columns(planner, plan->schema.count, &all));
-    *out = (Pruned){plan, (uint32_t *)all.columns};
+static Status find_shared(Planner *planner, const Plan *plan, SharedNode **out) {
+    for (*out = planner->shared_nodes; *out; *out = (*out)->next)
+        if ((*out)->plan == plan) return STATUS_OK;
+    uint32_t *uses = arena_zeroed(planner->arena, plan->schema.count, sizeof *uses);
+    *out = arena_copy(planner->arena, &(SharedNode){planner->shared_nodes, plan, .uses = uses}, 1,
+                      sizeof **out);
+    if (!uses || !*out) return fail_memory(planner->error);
+    planner->shared_nodes = *out;
     return STATUS_OK;
+}
+
+static Status prune_shared(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
+    SharedNode *shared;
+    TRY(find_shared(planner, plan, &shared));
+    bool grows = false;
+    for (uint32_t column = 0; column < plan->schema.count; column++) {
+        grows |= needs.uses[column] && !shared->uses[column];
+        shared->uses[column] |= needs.uses[column];
+    }
+    shared->is_outdated |= grows && shared->pruned.plan;
+    if (grows || !shared->pruned.plan) {
+        TRY(prune_exactly(planner, plan_input(plan), shared->uses, &shared->pruned));
+        TRY(plan_derive_over(planner, shared->pruned.plan, *plan, &shared->pruned.plan));
+    }
+    *out = shared->pruned;
+    return STATUS_OK;
+}
+
+/* Readies the shared nodes for another pass, and returns whether one is needed. */
+static bool restart_shared(Planner *planner) {
+    bool is_needed = false;
+    for (SharedNode *shared = planner->shared_nodes; shared; shared = shared->next) {
+        is_needed |= shared->is_outdated;
+        shared->is_outdated = false;
+        shared->pruned.plan = NULL;
+    }
+    return is_needed;
 }
 
 /* Prunes a node whose columns are those of its inputs, and then any that it adds. */
@@ -242,7 +284,7 @@ static Status prune(Planner *planner, const Plan *plan, Needs needs, Pruned *out
     case PLAN_SCAN: return prune_scan(planner, plan, needs, out);
     case PLAN_PROJECT: return prune_project(planner, plan, needs, out);
     case PLAN_UNION: return prune_union(planner, plan, needs, out);
-    case PLAN_SHARE: return keep_shared(planner, plan, out);
+    case PLAN_SHARE: return prune_shared(planner, plan, needs, out);
     case PLAN_AGGREGATE:
         return reports_each_row(plan->aggregate.reporting)
                    ? prune_passing(planner, plan, needs, out)
@@ -257,7 +299,10 @@ Status plan_prune(Planner *planner, const Plan *plan, const Plan **out) {
     for (uint32_t column = 0; column < plan->schema.count; column++)
         all[column] = 1;
     Pruned pruned;
-    TRY(prune_exactly(planner, plan, all, &pruned));
+    planner->shared_nodes = NULL;
+    do {
+        TRY(prune_exactly(planner, plan, all, &pruned));
+    } while (restart_shared(planner));
     *out = pruned.plan;
     return STATUS_OK;
 }

@@ -1,7 +1,6 @@
 #include "plan/share.h"
 
 #include "plan/node_rules.h"
-#include "plan/prune.h"
 
 static void describe_share(const Plan *plan, Buffer *out) {
     (void)plan;
@@ -17,6 +16,5 @@ const NodeRules SHARE_RULES = {
 Status plan_share(Planner *planner, const Plan *input, const Plan **out) {
     *out = input;
     if (input->kind == PLAN_SHARE) return STATUS_OK;
-    TRY(plan_prune(planner, input, &input));
     return plan_derive_over(planner, input, (Plan){.kind = PLAN_SHARE}, out);
 }
