@@ -46,9 +46,13 @@ PARTITIONS = {
 }
 
 
-def time_script(track: Track, dialect: str, script: str, *options: str) -> Timing:
-    arguments = ["--dialect", dialect, *options, "-e", script]
-    return track.best(lambda: track.time_weir(arguments, track.scratch / "weir.csv"))
+def time_scripts(track: Track, calls: list[list[str]]) -> list[Timing]:
+    """Taking turns gives all the same share of whatever else the machine is doing."""
+    output = track.scratch / "weir.csv"
+    rounds = [
+        [track.time_weir(call, output) for call in calls] for _ in range(track.options.repeat)
+    ]
+    return [min(timings) for timings in zip(*rounds, strict=True)]
 
 
 def race_average(track: Track) -> bool:
@@ -56,11 +60,12 @@ def race_average(track: Track) -> bool:
     case = Case("sliding", "csv")
     [source] = track.sources(case, weir_source)
     peer, _ = track.duckdb(case)
-    timings = {name: time_script(track, name, f"{source};{sql}") for name, sql in AVERAGES.items()}
+    calls = {name: ["--dialect", name, "-e", f"{source};{sql}"] for name, sql in AVERAGES.items()}
     stream = f"CREATE STREAM trade ({SCHEMAS['trade']})"
-    replay = ("--input", f"trade={track.data.file('trade', 'csv')}", "--event-time", "ts")
+    replay = ["--input", f"trade={track.data.file('trade', 'csv')}", "--event-time", "ts"]
     for name, sql in list(AVERAGES.items())[1:]:
-        timings[f"{name}, replayed"] = time_script(track, name, f"{stream};{sql}", *replay)
+        calls[f"{name}, replayed"] = [*replay, "--dialect", name, "-e", f"{stream};{sql}"]
+    timings = dict(zip(calls, time_scripts(track, list(calls.values())), strict=True))
 
     print(f"\n{'30-second average':<28}{'ev/s':>12}{'MiB':>7}{'/duckdb':>10}{'/sql':>8}")
     native = timings["sql"].seconds
@@ -81,7 +86,7 @@ def measure_growth(track: Track) -> bool:
     is_met = True
     for name, sql in GROWTH.items():
         scripts = (f"{source};{sql.format(size=size)}" for size in SIZES)
-        times = [time_script(track, "sql", each, "--input", f"trade={path}") for each in scripts]
+        times = time_scripts(track, [["--input", f"trade={path}", "-e", each] for each in scripts])
         speeds = "".join(f"{track.data.events / timing.seconds:>14,.0f}" for timing in times)
         share = times[0].seconds / times[-1].seconds
         print(f"{name:<18}{speeds}{figure(share):>12}", flush=True)
@@ -95,7 +100,9 @@ def measure_partitions(track: Track) -> bool:
     for name, (dialect, sql) in PARTITIONS.items():
         feed = "SET dialect = 'sql'; INSERT INTO s SELECT v, v FROM generate_series(1, {})"
         script = f"CREATE STREAM s (k BIGINT, v BIGINT); {sql}; {feed}"
-        one, all_ = (time_script(track, dialect, script.format(n)) for n in (1, PARTITION_COUNT))
+        one, all_ = time_scripts(
+            track, [["--dialect", dialect, "-e", script.format(n)] for n in (1, PARTITION_COUNT)]
+        )
         each_bytes = (all_.peak_kib - one.peak_kib) * 1024 / PARTITION_COUNT
         print(f"{name:<32}{each_bytes:>12.0f}", flush=True)
         is_met &= each_bytes < 200
