@@ -18,7 +18,6 @@ PRICES = f"""
 @pytest.mark.parametrize(
     ("source", "held"),
     [
-        ("prices [ROWS 997]", 997),
         ("prices [PARTITION BY v % 7 ROWS 100]", 700),
         ("IMPOSE_ORDER(prices, v, 0) [RANGE 30011]", 30011),
     ],

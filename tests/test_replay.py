@@ -87,3 +87,34 @@ def test_a_file_that_two_windows_share_is_read_only_for_the_columns_in_use():
     source = mapping("s", "k VARCHAR, v INT, unused INT", "s.csv")
     query = "select v, (select count(*) from s#keepall h where h.k = s.k) as n from s"
     assert rows(source + query, "--dialect", "esper") == ["1,1", "2,2"]
+
+
+@pytest.mark.parametrize(("time", "reason"), [("", "NULL"), (1_700_000_000_000_000_000, "years")])
+def test_a_time_that_the_clock_cannot_take_is_a_bad_record(time, reason):
+    write("t.csv", lines_of("ts,v", f"{time},1", "-5000,2", f"{time},4", "-1000,8"))
+    rules = "select sum(v) as total from t#time(2 sec) having sum(v) > 0;"
+    failure = replay(rules, "--input", "t=t.csv", status=1).err
+    assert "t.csv:2" in failure
+    assert reason in failure
+    assert replay(rules, "--input", "t=t.csv", "--on-error", "skip").lines == ["total", "2", "8"]
+
+
+def test_the_rules_of_one_stream_take_their_turns_by_time():
+    write("t.csv", lines_of("ts,v", "0,1", "9000,2"))
+    rules = "select v from t; select rstream -v as v from t#time(2 sec);"
+    outcome = replay(rules, "--input", "t=t.csv", "--format", "jsonl")
+    assert outcome.lines == ['{"v":1}', '{"v":-1}', '{"v":2}']
+
+
+@BATCH_SIZES
+@pytest.mark.parametrize("other", ["a", "b"])
+def test_native_windows_on_files_pair_only_rows_that_are_in_them_together(batch_rows, other):
+    write("s.csv", lines_of("ts,v", "1000,1", "2000,2", "9000,8", "20000,16"))
+    sources = mapping("a", "ts BIGINT, v INT, WATERMARK FOR ts AS ts - 800", "s.csv")
+    sources += mapping("b", "ts BIGINT, v INT, WATERMARK FOR ts AS ts", "s.csv")
+    query = f"SELECT x.v, y.v FROM a [RANGE 1500] x, {other} [RANGE 1500] y EMIT INSERTS"
+    pairs = rows(sources + query, "--batch-rows", batch_rows)
+    assert sorted(pairs) == ["1,1", "1,2", "16,16", "2,1", "2,2", "8,8"]
+
+    both = f"SELECT v FROM a [ROWS 1] UNION ALL SELECT v FROM {other} [RANGE 1000]"
+    assert rows(f"{sources}{both} EMIT SNAPSHOT EVERY 8000") == ["2", "8"]

@@ -37,6 +37,8 @@ static ALWAYS_INLINE Status slide_read(const MethodContext *context, const Metho
         return slide_note_failure(*slide, result, error);
     if (LIKELY(physical_size(slide->results.physical) == sizeof(int64_t) && !value.is_null))
         memcpy((int64_t *)slide->results.values + result, &value, sizeof(int64_t));
+    else if (slide->results.physical == PHYSICAL_I128 && !value.is_null)
+        ((int128 *)slide->results.values)[result] = value.wide;
     else
         column_set(&slide->results, result, &value);
     return STATUS_OK;

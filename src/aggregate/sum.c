@@ -66,12 +66,10 @@ static Status mean_of(const Aggregate *aggregate, const NarrowSum *sum, Value *o
         value_set_real(out, (double)sum->total / (double)sum->count);
         return STATUS_OK;
     }
-    Decimal total = {sum->total, aggregate->arguments[0]->type.scale};
-    int128 digits;
-    if (!decimal_divide(total, (Decimal){sum->count, 0}, aggregate->type.scale, aggregate->rounding,
-                        &digits))
+    int extra_places = aggregate->type.scale - aggregate->arguments[0]->type.scale;
+    if (!decimal_mean(sum->total, sum->count, extra_places, aggregate->rounding, &out->wide))
         return fail_too_large("mean", aggregate->type, error);
-    *out = value_decimal(aggregate->type, digits);
+    out->is_null = false;
     return STATUS_OK;
 }
 

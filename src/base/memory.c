@@ -7,6 +7,7 @@
 
 /* What malloc keeps beside a block, so that many small ones are not undercounted. */
 enum { BLOCK_OVERHEAD_BYTES = 16 };
+enum { PROGRAM_BYTES = 4 << 20 };
 
 static void *resize_with_libc(void *context, void *block, size_t old_bytes, size_t new_bytes) {
     (void)context;
@@ -20,6 +21,11 @@ static Memory *root_of(Memory *memory) {
     while (memory->parent)
         memory = memory->parent;
     return memory;
+}
+
+/* A limit is about the whole process, so part of it is left for the code and its libraries. */
+static size_t usable_bytes(size_t limit_bytes) {
+    return limit_bytes - min_size(limit_bytes / 16, PROGRAM_BYTES);
 }
 
 static void charge(Memory *memory, size_t old_cost, size_t new_cost) {
@@ -41,7 +47,7 @@ void *memory_resize(Memory *memory, void *block, size_t old_bytes, size_t new_by
     size_t old_cost = block ? old_bytes + BLOCK_OVERHEAD_BYTES : 0;
     size_t new_cost = new_bytes + BLOCK_OVERHEAD_BYTES;
     if (root->limit_bytes && new_cost > old_cost &&
-        root->used_bytes - old_cost + new_cost > root->limit_bytes) {
+        root->used_bytes - old_cost + new_cost > usable_bytes(root->limit_bytes)) {
         root->met_limit = true;
         return NULL;
     }

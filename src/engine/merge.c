@@ -2,6 +2,7 @@
 
 #include "engine/delivery.h"
 #include "engine/replay.h"
+#include "value/calendar.h"
 
 void merge_join(Feed *feed, const Relation *relation, uint32_t time_field) {
     MergeInput *input = &feed->merge;
@@ -42,10 +43,13 @@ static void fill_keys(MergeInput *input, const Column *column, uint32_t count, i
         if (times[record] > greatest && !column_is_null(column, record)) {
             bool jumps = input->max_jump_us > 0 && greatest != INT64_MIN &&
                          times[record] > saturating_add(greatest, input->max_jump_us);
-            if (!jumps) greatest = times[record];
+            int64_t key;
+            bool is_off_clock =
+                input->drives_clock && (multiply_overflows_i64(times[record], input->scale, &key) ||
+                                        !timestamp_in_range(key));
+            if (!jumps && !is_off_clock) greatest = times[record];
         }
-        if (multiply_overflows_i64(greatest, input->scale, &keys[record]))
-            keys[record] = greatest < 0 ? INT64_MIN : INT64_MAX;
+        keys[record] = greatest == INT64_MIN ? INT64_MIN : greatest * input->scale;
     }
     input->greatest = greatest;
     input->keys = keys;

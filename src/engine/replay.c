@@ -73,14 +73,12 @@ static bool can_weave(const Query *feeder) {
     const Engine *engine = feeder->engine;
     const Feed *stream = feeder->target_feed;
     if (stream->is_serial || engine->limited_count > 0) return false;
-    bool has_one_reader = stream->head->outputs == stream->head->last_output;
+    if (stream->head->outputs != stream->head->last_output) return false;
     for (const Query *query = engine->first_query; query; query = query->next) {
         if (query == feeder || !query->sink) continue;
         if (!is_chain(query->plan) || reads_time_of_step(query->plan) || query->job.is_suspended)
             return false;
-        if (query->follows_clock &&
-            (query->readings[0].feed != stream || (query->target_feed && !has_one_reader)))
-            return false;
+        if (query->follows_clock && query->readings[0].feed != stream) return false;
     }
     return true;
 }
@@ -97,8 +95,26 @@ static Status weave_clock(Query *feeder) {
 
 /* ---- Feeding ---- */
 
+/* A row is at fault if the clock could not be set to its time. */
+static Status require_clock_times(Planner *planner, uint32_t column, const Plan **plan) {
+    TRY(plan_watermark(planner, *plan, (WatermarkPlan){.column = column}, plan));
+    if (!type_is_integer(plan_type(*plan, column))) return STATUS_OK;
+    const int64_t millisecond_digits = 3;
+    const Expr *arguments[2];
+    const Expr *test;
+    TRY(plan_column(planner, *plan, column, &arguments[0]));
+    TRY(expr_constant(&planner->exprs, type_of(TYPE_INT), value_integer(millisecond_digits),
+                      &arguments[1]));
+    TRY(expr_call(&planner->exprs, "to_timestamp_ltz", arguments, LENGTH(arguments),
+                  &arguments[0]));
+    TRY(expr_call(&planner->exprs, "is_null", arguments, 1, &arguments[0]));
+    TRY(expr_call(&planner->exprs, "not", arguments, 1, &test));
+    return plan_filter(planner, *plan, test, plan);
+}
+
 /* The file is read by the stream's own column names and types. */
-static Status plan_feeding(Planner *planner, Relation *stream, const char *path, const Plan **out) {
+static Status plan_feeding(Planner *planner, Relation *stream, const char *path, int clock_column,
+                           const Plan **out) {
     Relation *file = arena_zeroed(planner->arena, 1, sizeof *file);
     const char **names = arena_allocate(planner->arena, stream->schema.count, sizeof(char *));
     if (!file || !names) return fail_memory(planner->error);
@@ -109,16 +125,21 @@ static Status plan_feeding(Planner *planner, Relation *stream, const char *path,
     planner->default_event_time = NULL;
     TRY(relation_pin(stream, planner->arena, planner->error));
     TRY(plan_scan(planner, file, out));
+    if (clock_column != NO_COLUMN) TRY(require_clock_times(planner, (uint32_t)clock_column, out));
     return plan_prune(planner, *out, out);
 }
 
-/* The query that feeds a stream. With `is_merged` it is only started, and otherwise it is run. */
-static Status start_feeding(Engine *engine, Relation *stream, const char *path, bool is_merged,
+/* The query that feeds a stream. One that will be merged by a column is only started, and any other
+ * is run. */
+static Status start_feeding(Engine *engine, Relation *stream, const char *path, int column,
                             Query **out) {
+    bool is_merged = column != NO_COLUMN;
     Command command = {.kind = COMMAND_WRITE, .relation = stream};
     TRY(query_new(engine, out));
     Planner planner = engine_planner(engine, &(*out)->arena);
-    Status status = plan_feeding(&planner, stream, path, &command.plan);
+    Status status =
+        plan_feeding(&planner, stream, path, engine->settings.replay.has_clock ? column : NO_COLUMN,
+                     &command.plan);
     if (status == STATUS_OK && !is_merged) return jobs_launch(*out, &command);
     if (status == STATUS_OK) status = query_start(*out, &command);
     if (status != STATUS_OK) query_free(*out);
@@ -175,7 +196,7 @@ static Status feed_untimed(Engine *engine) {
         Query *feeder;
         input->is_used = true;
         TRY(require_no_timers(engine, stream, input->path));
-        TRY(start_feeding(engine, stream, input->path, false, &feeder));
+        TRY(start_feeding(engine, stream, input->path, NO_COLUMN, &feeder));
         if (engine->call.failure.status != STATUS_OK) break;
     }
     return STATUS_OK;
@@ -185,7 +206,7 @@ static Status join_merge(Engine *engine, Relation *stream, const char *path, Que
     uint32_t column = (uint32_t)merge_column(engine, stream, path);
     const Field *time = &stream->schema.fields[column];
     TRY(require_time_type(time, &engine->error));
-    TRY(start_feeding(engine, stream, path, true, feeder));
+    TRY(start_feeding(engine, stream, path, (int)column, feeder));
     Feed *file = (*feeder)->readings[0].feed;
     file->is_chosen = true;
     merge_join(file, stream, column);

@@ -76,7 +76,7 @@ static Status lower_twice(const Dialect *dialect, Translation *translation, cons
     Status status = dialect->lower(translation, tree, out);
     planner->clock_requests = NULL;
     if (status != STATUS_OK || !out->plan) return status;
-    TRY(sources_prepare(planner, translation->sources, out->plan, clock_requests > 0));
+    TRY(sources_prepare(planner, translation->sources, clock_requests > 0));
     if (clock_requests == 0 && !sources_are_prepared(translation->sources)) return STATUS_OK;
     *out = blank;
     planner->scan_count = 0;

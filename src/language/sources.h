@@ -1,11 +1,6 @@
-/* The sources of a query in a dialect. Its windows are written for a clock, and expect the events
- * of all their sources in one order. So the query is lowered once to learn what it reads, and if
- * need be again, with its sources prepared:
- *
- *   a ---\                                  /--- filter: a's rows
- *         union --- reorder: drives the clock
- *   b ---/                                  \--- filter: b's rows
- */
+/* The sources of a query in a dialect. Its timers are written for a clock, which must be a source's
+ * event time from the source on. So the query is lowered once to learn what it reads and whether it
+ * has timers, and if need be again, with its sources prepared. */
 #pragma once
 
 #include "language/dialect.h"
@@ -24,9 +19,8 @@ struct Sources {
     const NamedInput *undeclared_input;
 };
 
-/* Prepares the sources that `plan` was built on. `has_timers` says whether it asked for a clock. */
-MUST_USE Status sources_prepare(Planner *planner, Sources *sources, const Plan *plan,
-                                bool has_timers);
+/* Prepares those that a first lowering has opened. */
+MUST_USE Status sources_prepare(Planner *planner, Sources *sources, bool has_timers);
 
 /* Whether sources_prepare() has changed any. */
 bool sources_are_prepared(const Sources *sources);

@@ -10,8 +10,8 @@ Status groups_init(Groups *groups, Operator *owner, GroupsSetup setup, Error *er
     *groups = (Groups){.owner = owner, .outlet = outlet_of(owner)};
     groups->state_offset = align_to_word(setup.entry_bytes);
     AccumulatorNeeds needs = {input->is_changelog, setup.merges, operator_hash_seed(owner)};
-    bool is_queued = !owner->plan->state_ttl_us && !aggregate->options.restarts_each_tick &&
-                     !aggregate->options.ignores_signs && retracts_oldest(input, aggregate->keys);
+    bool is_queued = !aggregate->options.restarts_each_tick && !aggregate->options.ignores_signs &&
+                     retracts_oldest(input, aggregate->keys);
     TRY((is_queued ? accumulators_new_queued : accumulators_new)(&owner->memory, aggregate->calls,
                                                                  aggregate->call_count, needs,
                                                                  &groups->accumulators, error));

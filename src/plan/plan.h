@@ -328,8 +328,9 @@ struct Plan {
     uint32_t height;
     uint64_t node_count; /* with a shared input counted at each use */
     bool is_finite;
-    bool is_stored;    /* it reads only what can be read through at once: no pipe, no stream */
+    bool is_stored; /* it reads only what can be read through at once: no pipe, stream or window */
     bool is_changelog; /* its rows have signs; from some nodes, a retraction need match no row */
+    bool is_windowed;  /* its retractions come from a window, which holds on to their rows */
     bool is_delayed;   /* rows may leave later than the event that they came from */
     bool may_be_undecoded; /* see Batch */
 };

@@ -17,6 +17,7 @@ static void inherit(Plan *plan) {
     plan->is_finite = true;
     plan->is_stored = true;
     plan->is_changelog = false;
+    plan->is_windowed = false;
     plan->is_delayed = false;
     plan->may_be_undecoded = false;
     for (uint32_t index = 0; index < plan->input_count; index++) {
@@ -30,6 +31,7 @@ static void inherit(Plan *plan) {
         plan->is_finite &= input->is_finite;
         plan->is_stored &= input->is_stored;
         plan->is_changelog |= input->is_changelog;
+        plan->is_windowed |= input->is_windowed;
         plan->is_delayed |= input->is_delayed;
         plan->may_be_undecoded |= input->may_be_undecoded;
     }
@@ -63,7 +65,8 @@ Status plan_derive(Planner *planner, const Plan *draft, const Plan **out) {
     const NodeRules *rules = node_rules(plan);
     rules->derive(plan, &columns);
     assert(columns.count <= most_columns(plan));
-    bool keeps_keys = rules->keeps_keys && rules->keeps_keys(plan);
+    bool keeps_keys = rules->keeps_keys && rules->keeps_keys(plan) && !plan->is_windowed;
+    plan->is_windowed &= plan->is_changelog;
     plan->state_ttl_us = keeps_keys && !plan->is_finite ? planner->state_ttl_us : 0;
     plan->schema = (Schema){columns.fields, columns.count};
     plan->times = columns.times;

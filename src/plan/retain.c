@@ -24,6 +24,8 @@ static void derive_retain(Plan *plan, Columns *columns) {
     if (count_marks(plan)) add_column(columns, "boundary", type_of(TYPE_BOOLEAN), (TimeRole){0});
     plan->reads_clock = has_timers(plan->retain);
     plan->is_changelog = true;
+    plan->is_windowed = true;
+    plan->is_stored = false;
     plan->is_delayed = true;
 }
 
@@ -114,7 +116,10 @@ static void describe_retained(const Plan *plan, Buffer *out) {
         describe_kept(plan, "one window for each key", out);
     } else if (bound->kind == KEEP_UNTIL_PULSE) {
         buffer_append_string(out, "the rows of one tick");
-    } else if (bound->kind == KEEP_RECENT || bound->kind == KEEP_SPAN) {
+    } else if (bound->kind == KEEP_SPAN) {
+        buffer_format(out, "each row, until %s has gone past its window",
+                      plan_name(plan, bound->time_column));
+    } else if (bound->kind == KEEP_RECENT) {
         buffer_append_string(out, "each row, until time has gone past its window");
     } else {
         buffer_format(out, "at most %" PRIu64 " rows", bound->count);

@@ -207,6 +207,11 @@ bool decimal_multiply(Decimal a, Decimal b, int scale, Rounding rounding, int128
     return rounded_ratio(product, 1, scale - a.scale - b.scale, is_negative, rounding, out);
 }
 
+bool decimal_mean(int128 total, int64_t count, int extra_places, Rounding rounding, int128 *out) {
+    return rounded_ratio(wide_of(magnitude(total)), (uint64_t)count, extra_places, total < 0,
+                         rounding, out);
+}
+
 bool decimal_divide(Decimal dividend, Decimal divisor, int scale, Rounding rounding, int128 *out) {
     bool is_negative = (dividend.digits < 0) != (divisor.digits < 0);
     return rounded_ratio(wide_of(magnitude(dividend.digits)), magnitude(divisor.digits),

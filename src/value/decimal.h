@@ -51,6 +51,10 @@ MUST_USE bool decimal_multiply(Decimal a, Decimal b, int scale, Rounding roundin
 MUST_USE bool decimal_divide(Decimal dividend, Decimal divisor, int scale, Rounding rounding,
                              int128 *out);
 
+/* Of `count` values whose digits add up to `total`, with `extra_places` more than they have. */
+MUST_USE bool decimal_mean(int128 total, int64_t count, int extra_places, Rounding rounding,
+                           int128 *out);
+
 /* These give the result's digits at the larger of the two scales. */
 MUST_USE bool decimal_add(Decimal a, Decimal b, int128 *out);
 

@@ -17,7 +17,8 @@ typedef struct {
     Planner *planner;
     const WithChain *withs;
     uint32_t depth;   /* of queries, counting those of views */
-    bool needs_clock; /* a query around it has an output rate, which its sources' time must drive */
+    bool needs_clock; /* it is inside a window or an output rate, which its sources' time must drive
+                       */
     bool is_subquery; /* so an aggregate with no keys has a row even while its window is empty */
 } Lowering;
 

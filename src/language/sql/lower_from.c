@@ -129,11 +129,13 @@ static Status lower_item(Lowering lowering, const SqlFrom *from, Scope *out) {
 
 Status lower_from(Lowering lowering, const SqlFrom *from, Scope *out) {
     Error *error = lowering.planner->error;
+    lowering.needs_clock |= from->sliding != NULL;
     TRY(error_locate(error, from->span, lower_item(lowering, from, out)));
     if (from->alias.text) qualify(out, from->alias.text);
     TRY(rename_columns(lowering.planner, out, from->column_aliases));
     if (from->sliding) return lower_sliding(lowering.planner, from->sliding, out);
-    bool is_source = from->kind == SQL_FROM_NAME || from->kind == SQL_FROM_FILE;
+    bool is_source = from->kind == SQL_FROM_NAME || from->kind == SQL_FROM_FILE ||
+                     out->plan->kind == PLAN_WATERMARK;
     return lowering.needs_clock && is_source ? follow_event_time(lowering.planner, &out->plan)
                                              : STATUS_OK;
 }

@@ -1,6 +1,7 @@
 /* Turns each kind of statement into its command. */
 #include "language/sql/lower_command.h"
 #include "plan/explain.h"
+#include "plan/one_clock.h"
 #include "plan/prune.h"
 
 /* Turns a command that has a plan into the one that explains it. */
@@ -65,6 +66,7 @@ static Status lower_unpruned(Planner *planner, const SqlStatement *statement, Co
 
 Status finish_command(Planner *planner, const SqlStatement *statement, Command *out) {
     if (!out->plan) return STATUS_OK;
+    TRY(plan_one_clock(planner, &out->plan));
     TRY(plan_prune(planner, out->plan, &out->plan));
     if (out->kind == COMMAND_MATERIALIZE) TRY(require_tables_followed(out->plan, planner->error));
     return statement->is_explained ? explain(planner, statement->analyze, out) : STATUS_OK;

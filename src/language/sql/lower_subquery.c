@@ -126,16 +126,9 @@ Status join_subquery(Planner *planner, const Subquery *subquery, SubqueryUse use
     return join_scalar(planner, subquery, outer, out);
 }
 
-static bool has_window(const Plan *plan) {
-    bool has = plan->kind == PLAN_RETAIN;
-    for (uint32_t index = 0; index < plan->input_count && plan->is_changelog; index++)
-        has |= has_window(plan->inputs[index]);
-    return has;
-}
-
 /* A window can be read as it stands only by events that arrive in step with it. */
 static Status require_window_on_clock(const Plan *rows, const Plan *outer, Error *error) {
-    bool is_window = has_window(rows);
+    bool is_window = rows->is_windowed;
     if (is_window && rows->clock.lane == LANE_CLOCK && !outer->is_changelog && !outer->is_delayed &&
         !outer->is_finite)
         return STATUS_OK;

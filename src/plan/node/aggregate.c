@@ -67,6 +67,14 @@ static void describe_aggregate(const Plan *plan, Buffer *out) {
     }
 }
 
+static bool outgrows_window(const AggregatePlan *aggregate) {
+    for (const AggregateCall *call = aggregate->calls;
+         call < aggregate->calls + aggregate->call_count; call++)
+        if (aggregate_call_ignores_retractions(call) && aggregate_call_grows(call, false))
+            return true;
+    return false;
+}
+
 static void describe_aggregate_state(const Plan *plan, Buffer *out) {
     const AggregatePlan *aggregate = &plan->aggregate;
     const AggregateCall *growing = NULL;
@@ -74,6 +82,7 @@ static void describe_aggregate_state(const Plan *plan, Buffer *out) {
         if (aggregate_call_grows(&aggregate->calls[index], plan_input(plan)->is_changelog))
             growing = &aggregate->calls[index];
 
+    bool is_bounded = is_retained(plan) && !outgrows_window(aggregate);
     if (aggregate->reporting == REPORT_BY_WINDOW && aggregate->shape.kind == WINDOW_SESSION)
         describe_timed(plan, aggregate->time_column, "one group for each open session",
                        "reaches its end", out);
@@ -82,11 +91,11 @@ static void describe_aggregate_state(const Plan *plan, Buffer *out) {
                        "reaches the window's end", out);
     else if (aggregate->options.restarts_each_tick)
         buffer_append_string(out, "the groups of one tick");
-    else if (aggregate->keys.count > 0 && !aggregate->options.keeps_groups && is_retained(plan))
+    else if (aggregate->keys.count > 0 && !aggregate->options.keeps_groups && is_bounded)
         buffer_append_string(out, "one group for each key that has rows in the window");
     else if (aggregate->keys.count > 0)
         describe_kept(plan, "one group for each key", out);
-    else if (growing && !is_retained(plan))
+    else if (growing && !is_bounded)
         describe_kept(plan, "one group", out);
     else
         buffer_append_string(out, "one group");
