@@ -128,7 +128,8 @@ class Stage:
     def update_aggregates(self, before, now):
         entered = [row for row in self.held if row not in before]
         left = [row for row in before if row not in self.held]
-        for key in dict.fromkeys(map(self.key_of, left + entered)):
+        touched = list(dict.fromkeys(map(self.key_of, left + entered)))
+        for key in touched:
             if not self.window(key) and not self.aggregate.is_pinned:
                 del self.groups[key]
                 continue
@@ -137,6 +138,7 @@ class Stage:
             value = self.compute(group, key, *changes)
             if not group.row or value is None or value != group.row.v:
                 group.row = Row(key, value, now)
+        return touched
 
     def visible(self):
         return [group.row for group in self.groups.values()] if self.aggregate else list(self.held)
@@ -150,14 +152,15 @@ class Stage:
         self.waiting += [Row(row.k, row.v, row.time) for row in arrivals if self.passes(row)]
         for row in self.take_waiting():
             self.admit(row)
-        if self.aggregate:
-            self.update_aggregates(held, now)
+        touched = self.update_aggregates(held, now) if self.aggregate else []
         live = self.visible()
         self.rows = {
             "new": [row for row in live if row not in shown],
             "old": [row for row in live if row in shown],
             "dead": [row for row in shown if row not in live],
         }
+        for status in ("new", "dead") if touched else ():
+            self.rows[status].sort(key=lambda row: touched.index(row.k))
 
 
 class Query:

@@ -37,6 +37,20 @@ SELECTS = [
     "select v from <p> where ?p and not exists (select * from <q> where ?q and q.k = p.k)",
     "select v, (select count(*) from <q> where ?q and q.k = p.k) from <p> where ?p",
     "select v from <p> where ?p and v not in (select v from <q> where ?q)",
+    "select v, (select count(*) + p.v from <q> where ?q and q.v > p.v) from <p> where ?p",
+    "select v, (select top from limits where top < v order by 1 desc limit 1) from <p> where ?p",
+    "select v from <p> where ?p and v not in "
+    "(select max(q.v) from <q> where ?q and q.v <= p.v group by q.k having count(*) < p.v)",
+    "select v from <p> where ?p and exists "
+    "(select q.v from <q> where ?q and q.k = p.k except select top from limits where top < p.v)",
+    "select v from <p> where ?p and exists (select * from limits where name = p.k and "
+    "not exists (select * from <q> where ?q and q.v = p.v + top))",
+    "select k from <p> where ?p group by k "
+    "having count(*) > (select count(*) from <q> where ?q and q.k = p.k)",
+    "select p.v, top from <p> left outer join limits on name = p.k and "
+    "top in (select q.v from <q> where ?q and q.v <> p.v) where ?p",
+    "select p.v, top from <p> right outer join limits on ?p and "
+    "p.v > (select min(top) from limits)",
     "select v from <p> where ?p union select v from <q> where ?q order by 1 limit 3",
     "select v from <p> where ?p union all select v from <q> where ?q",
     "select k from <p> where ?p except select k from <q> where ?q",
@@ -64,11 +78,14 @@ def random_stage(random, is_first):
 
 
 def random_chain(random):
-    """It has no loop, in which a later stage's cycle ends `latest` rows that feed that stage."""
-    stages = [random_stage(random, not index) for index in range(random.choice([1, 1, 2]))]
-    first, last = stages[0], stages[-1]
-    is_fed_by_deaths = first.kind == "latest" and (first.aggregate or last.feed == "dead")
-    return stages[:1] if is_fed_by_deaths and last.kind in ("time", "last", "latest") else stages
+    return [random_stage(random, not index) for index in range(random.choice([1, 1, 2]))]
+
+
+def is_refused(outcome) -> bool:
+    """Whether it is one of the two kinds of chain whose cycles Weir cannot keep in order."""
+    if outcome.status != 0:
+        assert "after a LATEST window" in outcome.err or "over a WATERMARK" in outcome.err
+    return outcome.status != 0
 
 
 def random_query(random) -> tuple[str, Query]:
@@ -130,7 +147,10 @@ def test_cycles_agree_with_the_model(seed):
         *(f"{statement}\n.print ====" for statement, _ in steps),
     )
     options = ["--dialect", "streamcruncher", "--clock", "manual", "--format", "jsonl"]
-    outputs = run(script, *options, *["--check-restore"] * (seed % 2)).out.split("====\n")
+    outcome = run(script, *options, *["--check-restore"] * (seed % 2), status=None)
+    if is_refused(outcome):
+        return
+    outputs = outcome.out.split("====\n")
     for index, (statement, expected) in enumerate(steps):
         assert rows_in(outputs[index]) == expected, f"{text}\nat step {index}: {statement}"
 
@@ -152,8 +172,7 @@ def test_files_with_event_times_agree_with_the_model(seed):
         files[stream].append(f"{k or ''},{v or ''},{model.now}")
     script = "CREATE TABLE limits (name VARCHAR, top INT);" + fill
     options = ["--dialect", "streamcruncher", "--format", "jsonl"]
-    # A source's own watermark cannot always keep a chain's further cycles apart.
-    is_replayed = any(stage.feed for stage in model.stages)
+    is_replayed = random.random() < 0.3
     for name in read:
         write(f"{name}.csv", lines_of(*files[name]))
         columns = "k VARCHAR, v INT, ts BIGINT"
@@ -162,7 +181,10 @@ def test_files_with_event_times_agree_with_the_model(seed):
             options += ["--input", f"{name}={name}.csv", "--event-time", "ts"]
         else:
             script += mapping(name, f"{columns}, WATERMARK FOR ts AS ts", f"{name}.csv")
-    outputs = {run(script + text, *options, "--batch-rows", size).out for size in (1, 3, 2048)}
+    outcome = run(script + text, *options, status=None)
+    if is_refused(outcome):
+        return
+    outputs = {outcome.out, *(run(script + text, *options, "--batch-rows", n).out for n in (1, 3))}
     assert len(outputs) == 1, text
     assert rows_in(outputs.pop()) == expected, text
 

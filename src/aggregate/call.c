@@ -178,6 +178,24 @@ Status aggregate_bind(ExprBuilder *builder, const AggregateRequest *request, Agg
     return make_label(builder, request, out);
 }
 
+Status aggregate_call_restrict(ExprBuilder *builder, const Expr *filter, AggregateCall *call) {
+    Aggregate *aggregate = arena_copy(builder->arena, call->aggregate, 1, sizeof *aggregate);
+    if (!aggregate) return fail_memory(builder->error);
+    uint32_t width = call->input_count - aggregate->has_filter;
+    const Expr **inputs = arena_allocate(builder->arena, width + 1, sizeof(Expr *));
+    if (!inputs) return fail_memory(builder->error);
+    for (uint32_t i = 0; i < width; i++) {
+        inputs[i] = call->inputs[i];
+        TRY(guard_input(builder, filter, &inputs[i]));
+    }
+    if (aggregate->has_filter)
+        TRY(expr_call(builder, "and", (const Expr *[]){filter, call->inputs[width]}, 2, &filter));
+    inputs[width] = filter;
+    aggregate->has_filter = true;
+    *call = (AggregateCall){aggregate, call->type, call->label, inputs, width + 1};
+    return STATUS_OK;
+}
+
 /* ---- Questions about bound calls ---- */
 
 static bool same_order(const Aggregate *a, const Aggregate *b) {

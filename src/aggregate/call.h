@@ -41,6 +41,10 @@ const char *aggregate_name(size_t index);
 MUST_USE Status aggregate_bind(ExprBuilder *builder, const AggregateRequest *request,
                                AggregateCall *out);
 
+/* Makes a call take only the rows for which `filter` holds, besides any filter that it has. */
+MUST_USE Status aggregate_call_restrict(ExprBuilder *builder, const Expr *filter,
+                                        AggregateCall *call);
+
 bool aggregate_call_equal(const AggregateCall *a, const AggregateCall *b);
 
 bool aggregate_call_ignores_retractions(const AggregateCall *call);

@@ -11,6 +11,7 @@
 
 #include "language/dialect.h"
 #include "language/sql/select.h"
+#include "language/sql/subquery.h"
 #include "language/streamcruncher/query.h"
 
 /* A statement is first lowered as if each node had one reader. If that proves wrong, it is lowered
@@ -28,6 +29,7 @@ typedef struct {
     bool is_endless;   /* so tables may change while it runs */
     bool in_prefilter; /* each event is then a cycle, and tables are cached */
     uint32_t from_count;
+    const RqlPartition *repeater; /* optional; one that can cause further cycles at an instant */
 } RqlLowering;
 
 /* A SELECT, or a lone condition, while it is being lowered. */
@@ -70,8 +72,9 @@ MUST_USE Status rql_lower_window(Planner *planner, const RqlPartition *partition
 MUST_USE Status rql_lower_aggregates(Planner *planner, const RqlPartition *partition,
                                      bool needs_time, Scope *rows);
 
-/* lower_from.c */
-MUST_USE Status rql_lower_from(RqlLowering *self, const RqlQuery *query, Scope *out);
+/* lower_from.c. The rows of `outer`, which may be NULL, are paired with all, and come first. */
+MUST_USE Status rql_lower_from(RqlLowering *self, const RqlQuery *query, const Scope *outer,
+                               Scope *out);
 
 /* lower_table.c */
 MUST_USE Status rql_lower_table(RqlLowering *self, const Name *name, Scope *out);
@@ -81,6 +84,9 @@ MUST_USE Status rql_lower_alert(RqlLowering *self, const RqlQuery *query, Scope 
 
 /* lower_condition.c */
 RqlSelect rql_select(RqlLowering *self, const SqlQuery *query);
+
+/* The operands of AND, or else the condition itself, if there is one. */
+TreeList rql_parts_of(const Tree *const *condition);
 
 /* Whether a tree has a subquery, or a call whose value changes from one cycle to the next. */
 bool rql_needs_cycle(const Tree *tree);
@@ -92,5 +98,21 @@ MUST_USE Status rql_filter(RqlLowering *self, const Tree *condition, const char 
                            Scope *rows);
 MUST_USE Status rql_prefilter(RqlLowering *self, const Tree *condition, Scope *events);
 
-/* lower_query.c */
-MUST_USE Status rql_lower_query(RqlLowering *self, const RqlQuery *query, Scope *out);
+/* lower_subquery.c: joins a subquery, or a comparison with ANY, to `rows`, and gives its value. */
+bool rql_is_subquery(const Tree *tree);
+MUST_USE Status rql_bind_subquery(const ClauseBinder *binder, const Tree *tree, Scope *rows,
+                                  const Expr **out);
+
+/* lower_dependent.c: makes rows per cycle, with a last column that tells each from the others. */
+MUST_USE Status rql_number_rows(RqlLowering *self, const Plan **plan);
+
+/* The condition that two plans have the same number in their last columns. */
+MUST_USE Status rql_match_numbers(Planner *planner, const Plan *left, const Plan *right,
+                                  const Expr **out);
+MUST_USE Status rql_group_by_outer(Select *select, const Scope *outer);
+MUST_USE Status rql_lower_dependent(RqlLowering *self, const RqlQuery *query, Scope *rows,
+                                    Subquery *out);
+
+/* lower_query.c. `outer` is NULL but in a dependent subquery. */
+MUST_USE Status rql_lower_query(RqlLowering *self, const RqlQuery *query, const Scope *outer,
+                                Scope *out);

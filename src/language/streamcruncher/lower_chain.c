@@ -3,7 +3,9 @@
  *
  * A LATEST window needs those pulses, and yet the partitions after it may cause some. A plan has no
  * loops. So those partitions are first drafted, behind a LATEST that has only the other pulses, and
- * the real one takes the draft's as well. */
+ * the real one takes the draft's as well. That is right only if the draft's pulses do not depend on
+ * when rows leave the LATEST, so any other chain is refused. */
+#include "base/integer.h"
 #include "language/streamcruncher/lower.h"
 #include "plan/clock.h"
 #include "plan/pace.h"
@@ -18,7 +20,9 @@ typedef struct {
     const RqlChain *chain;
     uint32_t stage;
     Scope rows;
-    bool is_batched; /* a cycle may bring several arrivals */
+    bool is_batched;            /* a cycle may bring several arrivals */
+    bool follows_latest_deaths; /* its arrivals depend on when rows leave a LATEST */
+    int64_t greatest_age_us;    /* of an arrival, by its timestamp */
 } Cursor;
 
 static const RqlPartition *partition_at(const Cursor *cursor) {
@@ -36,6 +40,18 @@ static Status add_cause(RqlLowering *self, Causes *causes, const Plan **plan) {
     return STATUS_OK;
 }
 
+/* For a stage that has cycles of its own. */
+static Status add_own_cycles(RqlLowering *self, Cursor *cursor, Causes *causes) {
+    if (!cursor->follows_latest_deaths) return add_cause(self, causes, &cursor->rows.plan);
+    Error *error = self->planner->error;
+    Status status = fail_at(error, partition_at(cursor)->span, STATUS_UNSUPPORTED,
+                            "a partition with cycles of its own is not supported after a LATEST "
+                            "window whose departures feed it");
+    error_hint(error, "Its expiries or waiting rows would end LATEST rows in turn. Use LAST "
+                      "instead of LATEST, or PINNED aggregates that are ENTRANCE ONLY.");
+    return status;
+}
+
 /* Whether a later time window measures from the timestamps of the rows that this stage gives. */
 static bool hands_on_time(const Cursor *cursor) {
     for (uint32_t stage = cursor->stage + 1; stage < cursor->chain->stage_count; stage++) {
@@ -47,17 +63,20 @@ static bool hands_on_time(const Cursor *cursor) {
 
 /* ---- Arrivals ---- */
 
+static bool lists_name(NameList names, const char *name) {
+    for (uint32_t index = 0; index < names.count; index++)
+        if (name_equal(names.items[index].text, name)) return true;
+    return false;
+}
+
 /* Nothing is pruned from a shared node, so the columns that the text never names go first. */
 static Status drop_unnamed_columns(RqlLowering *self, Scope *rows) {
     const RqlStatement *statement = self->statement;
     if (!self->shares || statement->has_star) return STATUS_OK;
     ColumnList named = {0};
-    for (uint32_t column = 0; column < rows->count; column++) {
-        bool is_named = false;
-        for (uint32_t index = 0; !is_named && index < statement->words.count; index++)
-            is_named = name_equal(statement->words.items[index].text, rows->columns[column].name);
-        if (is_named) TRY(column_list_add(self->planner, &named, column));
-    }
+    for (uint32_t column = 0; column < rows->count; column++)
+        if (lists_name(statement->words, rows->columns[column].name))
+            TRY(column_list_add(self->planner, &named, column));
     ScopeColumn *columns = arena_zeroed(self->planner->arena, named.count, sizeof *columns);
     if (!columns) return fail_memory(self->planner->error);
     for (uint32_t index = 0; index < named.count; index++)
@@ -76,17 +95,27 @@ static Status toss_coin(Planner *planner, const Plan **plan) {
     return plan_filter(planner, *plan, is_heads, plan);
 }
 
+/* Aggregates give each of their keys one row at most in a cycle. */
+static bool gets_one_for_each_key(const RqlPartition *partition) {
+    const RqlPartition *previous = partition - 1;
+    for (uint32_t index = 0; index < previous->key.count; index++)
+        if (!lists_name(partition->key, previous->key.items[index].text)) return false;
+    return previous->aggregate_count > 0;
+}
+
 /* Makes the rows that a window cannot take in one cycle wait for further ones. */
 static Status pace_arrivals(RqlLowering *self, Cursor *cursor, Causes *causes) {
     const RqlPartition *partition = partition_at(cursor);
     RqlWindowKind kind = partition->window.kind;
     if (kind == RQL_HIGHEST || kind == RQL_LOWEST || partition->window.count == 0) return STATUS_OK;
+    if (gets_one_for_each_key(partition)) return STATUS_OK;
+    self->repeater = partition;
     Scope *rows = &cursor->rows;
     PacePlan pace = {.count = partition->window.count,
                      .fills_once = kind == RQL_LAST_ROWS || kind == RQL_RANDOM};
     TRY(rql_find_columns(self->planner, rows, partition->key, &pace.key));
     TRY(plan_pace(self->planner, rows->plan, pace, &rows->plan));
-    return add_cause(self, causes, &rows->plan);
+    return add_own_cycles(self, cursor, causes);
 }
 
 static Status take_arrivals(RqlLowering *self, Cursor *cursor, Causes *causes) {
@@ -112,8 +141,27 @@ static bool gives_batches(const Cursor *cursor) {
     RqlWindowKind kind = partition->window.kind;
     if (partition->aggregate_count == 0)
         return cursor->is_batched || (kind == RQL_LAST_TIME && partition[1].takes_dead);
-    return partition->key.count > 0 &&
-           (cursor->is_batched || kind == RQL_LAST_TIME || kind == RQL_LATEST);
+    return partition->key.count > 0 && (cursor->is_batched || kind == RQL_LAST_TIME ||
+                                        (kind == RQL_LATEST && partition->is_pinned));
+}
+
+/* How old the rows can be that this stage hands to the next. */
+static int64_t greatest_age_given(const Cursor *cursor) {
+    const RqlPartition *partition = partition_at(cursor);
+    bool has_aggregates = partition->aggregate_count > 0;
+    if (!partition[1].takes_dead) return has_aggregates ? 0 : cursor->greatest_age_us;
+    if (partition->window.kind != RQL_LAST_TIME || has_aggregates) return INT64_MAX;
+    return max_i64(cursor->greatest_age_us, partition->window.length_us);
+}
+
+/* Whether only arrivals change its aggregates. A count's difference falls to 0 without one. */
+static bool is_running_total(const RqlPartition *partition) {
+    for (uint32_t index = 0; index < partition->aggregate_count; index++) {
+        const RqlAggregate *aggregate = &partition->aggregates[index];
+        bool counts = name_equal(aggregate->function.text, "COUNT");
+        if (!aggregate->is_entrance_only || (counts && aggregate->is_difference)) return false;
+    }
+    return partition->is_pinned;
 }
 
 /* A LATEST whose new rows alone are used passes its arrivals on, and need keep nothing. */
@@ -121,6 +169,19 @@ static bool only_passes_on(const Cursor *cursor) {
     const RqlPartition *partition = partition_at(cursor);
     return partition->window.kind == RQL_LATEST && partition->aggregate_count == 0 &&
            cursor->stage + 1 < cursor->chain->stage_count && !partition[1].takes_dead;
+}
+
+static Status hand_on(RqlLowering *self, Cursor *cursor, Causes *causes) {
+    const RqlPartition *partition = partition_at(cursor);
+    cursor->follows_latest_deaths |= partition->window.kind == RQL_LATEST &&
+                                     !only_passes_on(cursor) && !is_running_total(partition);
+    cursor->is_batched = gives_batches(cursor);
+    cursor->greatest_age_us = greatest_age_given(cursor);
+    cursor->stage++;
+    const RqlWindow *next = &partition[1].window;
+    if (next->kind == RQL_LAST_TIME && cursor->greatest_age_us >= next->length_us)
+        self->repeater = &partition[1];
+    return take_arrivals(self, cursor, causes);
 }
 
 static Status take_stage(RqlLowering *self, Cursor *cursor, const Plan *pulses, Causes *causes) {
@@ -131,14 +192,14 @@ static Status take_stage(RqlLowering *self, Cursor *cursor, const Plan *pulses, 
     Status status = rql_lower_window(planner, partition, cursor->is_batched, pulses, rows);
     TRY(error_locate(planner->error, partition->span, status));
     if (only_passes_on(cursor)) rows->plan = arrivals;
-    if (partition->window.kind == RQL_LAST_TIME) TRY(add_cause(self, causes, &rows->plan));
+    if (partition->window.kind == RQL_LAST_TIME) TRY(add_own_cycles(self, cursor, causes));
     if (partition->aggregate_count > 0)
         TRY(rql_lower_aggregates(planner, partition, hands_on_time(cursor), rows));
     else if (!hands_on_time(cursor))
         TRY(scope_trim(planner, rows));
-    cursor->is_batched = cursor->stage + 1 < cursor->chain->stage_count && gives_batches(cursor);
+    if (cursor->stage + 1 < cursor->chain->stage_count) return hand_on(self, cursor, causes);
     cursor->stage++;
-    return is_done(cursor) ? STATUS_OK : take_arrivals(self, cursor, causes);
+    return STATUS_OK;
 }
 
 static Status lower_until_latest(RqlLowering *self, uint32_t chain, Causes *causes, Cursor *out) {

@@ -102,7 +102,7 @@ static Status lower_source(RqlLowering *self, const RqlQuery *query, uint32_t in
     else if (source->kind == RQL_TABLE)
         TRY(rql_lower_table(self, &source->name, out));
     else
-        TRY(rql_lower_query(self, source->query, out));
+        TRY(rql_lower_query(self, source->query, NULL, out));
     for (uint32_t column = 0; column < out->count; column++)
         out->columns[column].qualifier = source->alias.text;
     return STATUS_OK;
@@ -113,7 +113,8 @@ static Status lower_source(RqlLowering *self, const RqlQuery *query, uint32_t in
 typedef struct {
     Scope sides[SIDE_COUNT];
     bool preserves[SIDE_COUNT];
-    const Tree *on; /* of an outer join */
+    const Tree *on;   /* of an outer join */
+    bool is_numbered; /* instead, rows pair if their last columns are equal */
 } Pairing;
 
 /* Whether one side's rows of each cycle can probe the other side. */
@@ -138,6 +139,8 @@ static Status join_led_by(RqlLowering *self, Pairing *pairing, int leader, const
         TRY(bind_condition(&(Binder){planner, &both, .clause = "the ON of an outer join"},
                            pairing->on, &request.condition));
     }
+    if (pairing->is_numbered)
+        TRY(rql_match_numbers(planner, first->plan, second->plan, &request.condition));
     return plan_join(planner, &request, out);
 }
 
@@ -153,8 +156,6 @@ static Status put_right_last(Planner *planner, uint32_t right_width, const Plan 
 static Status join(RqlLowering *self, Pairing pairing, Scope *out) {
     Scope *left = &pairing.sides[LEFT];
     Scope *right = &pairing.sides[RIGHT];
-    if (pairing.on && rql_needs_cycle(pairing.on))
-        TRY(rql_make_per_cycle(self, pairing.preserves[LEFT] ? &left->plan : &right->plan));
     /* Reference data must not lead what changes: the planner would take that for a lookup. */
     bool is_reference = !left->plan->is_changelog && !rql_is_per_cycle(left->plan);
     bool swaps = !can_lead(&pairing, LEFT) && (can_lead(&pairing, RIGHT) || is_reference);
@@ -164,12 +165,36 @@ static Status join(RqlLowering *self, Pairing pairing, Scope *out) {
     return scope_of_pairs(self->planner, pairs, left, right, out);
 }
 
+static Status cross_with(RqlLowering *self, const Scope *left, Scope *rows) {
+    return join(self, (Pairing){.sides = {*left, *rows}}, rows);
+}
+
+/* An ON that must be worked out in each cycle filters an inner join. The side that is not preserved
+ * becomes the rows that pass, each with the number of its partner. */
+static Status pair_beforehand(RqlLowering *self, Pairing *pairing) {
+    Scope *preserved = &pairing->sides[pairing->preserves[LEFT] ? LEFT : RIGHT];
+    Scope *other = &pairing->sides[pairing->preserves[LEFT] ? RIGHT : LEFT];
+    Scope pairs = *other;
+    TRY(rql_number_rows(self, &preserved->plan));
+    TRY(cross_with(self, preserved, &pairs));
+    TRY(rql_filter(self, pairing->on, "ON", &pairs));
+    uint32_t width = preserved->plan->schema.count;
+    ColumnList columns = {0};
+    for (uint32_t column = 0; column < other->count; column++)
+        TRY(column_list_add(self->planner, &columns, width + column));
+    TRY(column_list_add(self->planner, &columns, width - 1));
+    pairing->on = NULL;
+    pairing->is_numbered = true;
+    return plan_pick(self->planner, pairs.plan, columns, &other->plan);
+}
+
 static Status join_next(RqlLowering *self, const RqlSource *source, const Scope *next,
                         Scope *rows) {
     bool is_inner = source->join == SQL_JOIN_INNER;
     Pairing pairing = {{*rows, *next},
                        {source->join == SQL_JOIN_LEFT, source->join == SQL_JOIN_RIGHT},
-                       is_inner ? NULL : source->on};
+                       .on = is_inner ? NULL : source->on};
+    if (pairing.on && rql_needs_cycle(pairing.on)) TRY(pair_beforehand(self, &pairing));
     TRY(error_locate(self->planner->error, source->span, join(self, pairing, rows)));
     return is_inner ? rql_filter(self, source->on, "ON", rows) : STATUS_OK;
 }
@@ -181,13 +206,22 @@ static uint32_t find_leader(const RqlQuery *query, const Scope *sources) {
     return 0;
 }
 
-Status rql_lower_from(RqlLowering *self, const RqlQuery *query, Scope *out) {
+static bool has_right_join(const RqlQuery *query) {
+    for (uint32_t index = 0; index < query->source_count; index++)
+        if (query->sources[index].join == SQL_JOIN_RIGHT) return true;
+    return false;
+}
+
+Status rql_lower_from(RqlLowering *self, const RqlQuery *query, const Scope *outer, Scope *out) {
     Planner *planner = self->planner;
-    /* Nested subqueries are each tried twice, which must not take for ever. */
+    /* Nested subqueries are each tried up to three times, which must not take for ever. */
     if (++self->from_count > MAX_SOURCES)
         return fail_at(planner->error, query->sql.span, STATUS_LIMIT,
                        "too many subqueries (limit %d)", MAX_SOURCES);
-    if (query->alert) return rql_lower_alert(self, query, out);
+    if (query->alert) {
+        TRY(rql_lower_alert(self, query, out));
+        return outer ? cross_with(self, outer, out) : STATUS_OK;
+    }
     Scope *sources = arena_allocate(planner->arena, query->source_count, sizeof *sources);
     if (!sources) return fail_memory(planner->error);
     for (uint32_t index = 0; index < query->source_count; index++)
@@ -195,8 +229,11 @@ Status rql_lower_from(RqlLowering *self, const RqlQuery *query, Scope *out) {
     uint32_t leader = find_leader(query, sources);
     *out = sources[leader];
     for (uint32_t index = leader; index-- > 0;)
-        TRY(join(self, (Pairing){.sides = {sources[index], *out}}, out));
+        TRY(cross_with(self, &sources[index], out));
+    /* They join early, so that ON can name them, unless a right join would pad them. */
+    bool outer_joins_last = outer && has_right_join(query);
+    if (outer && !outer_joins_last) TRY(cross_with(self, outer, out));
     for (uint32_t index = leader + 1; index < query->source_count; index++)
         TRY(join_next(self, &query->sources[index], &sources[index], out));
-    return STATUS_OK;
+    return outer_joins_last ? cross_with(self, outer, out) : STATUS_OK;
 }

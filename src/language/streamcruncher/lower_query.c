@@ -14,7 +14,7 @@ static Status remove_repeats(Planner *planner, const Plan **plan) {
 
 /* Of standing rows, a Top-N first finds those that can be in range, so that no cycle sorts all. */
 static Status arrange(RqlLowering *self, const SqlQuery *query, const uint32_t *columns,
-                      Scope *rows) {
+                      const Scope *outer, Scope *rows) {
     Planner *planner = self->planner;
     if (query->order.count == 0 && !query->has_limit) return STATUS_OK;
     SortKey *keys = arena_allocate(planner->arena, query->order.count, sizeof *keys);
@@ -26,7 +26,8 @@ static Status arrange(RqlLowering *self, const SqlQuery *query, const uint32_t *
     WithinTickPlan settings = {
         .order = {keys, query->order.count},
         .range = {(uint64_t)query->offset, query->has_limit ? (uint64_t)query->limit : ALL_ROWS}};
-    if (query->limit > 0 && !rql_is_per_cycle(rows->plan)) {
+    if (outer) TRY(column_list_add(planner, &settings.partition, rows->count - 1));
+    if (query->limit > 0 && !outer && !rql_is_per_cycle(rows->plan)) {
         TopNPlan top = {.order = settings.order,
                         .range = {0, range_end(settings.range)},
                         .reporting = REPORT_CHANGES};
@@ -39,26 +40,35 @@ static Status arrange(RqlLowering *self, const SqlQuery *query, const uint32_t *
 
 /* ---- SELECT ---- */
 
-static Status list_outputs(Select *select) {
+static bool is_listed(const Select *select, const Output *output) {
+    if (output->tree) return true;
+    const ScopeColumn *column = &select->input.columns[output->column];
+    return !column->is_outer && !name_equal(column->name, ROW_STATUS);
+}
+
+static Status list_outputs(Select *select, const Scope *outer) {
     TRY(select_list_outputs(select));
     uint32_t count = 0;
-    for (uint32_t index = 0; index < select->output_count; index++) {
-        Output output = select->outputs[index];
-        if (output.tree || !name_equal(select->input.columns[output.column].name, ROW_STATUS))
-            select->outputs[count++] = output;
-    }
+    Output *listed =
+        arena_allocate(select->planner->arena, select->output_count + 1, sizeof(Output));
+    if (!listed) return fail_memory(select->planner->error);
+    for (uint32_t index = 0; index < select->output_count; index++)
+        if (is_listed(select, &select->outputs[index])) listed[count++] = select->outputs[index];
+    if (outer) listed[count++] = (Output){.column = outer->count - 1, .span = select->query->span};
+    select->outputs = listed;
     select->output_count = count;
     return STATUS_OK;
 }
 
 /* With no keys there is a row in every cycle, even one that brings no input. */
-static Status group(RqlLowering *self, Select *select) {
+static Status group(RqlLowering *self, const Scope *outer, Select *select) {
     TRY(select_group(select));
     if (!select->is_grouped) return STATUS_OK;
     if (select->window || select->changed.count > 0)
         return fail_at(self->planner->error, select->query->span, STATUS_UNSUPPORTED,
                        "%s is not supported in the dialect streamcruncher",
                        select->window ? "a window in GROUP BY" : "CHANGE");
+    if (outer) TRY(rql_group_by_outer(select, outer));
     const Plan *rows = select->input.plan;
     bool has_keys = select->key_count > 0;
     if (!has_keys) TRY(rql_make_standing(self, &rows));
@@ -74,19 +84,20 @@ static Status group(RqlLowering *self, Select *select) {
     return has_keys ? STATUS_OK : rql_make_per_cycle(self, &select->groups.plan);
 }
 
-static Status lower_one_select(RqlLowering *self, const RqlQuery *query, Scope *out) {
+static Status lower_one_select(RqlLowering *self, const RqlQuery *query, const Scope *outer,
+                               Scope *out) {
     const SqlSelect *syntax = &query->sql.select;
     RqlSelect select = rql_select(self, &query->sql);
     uint32_t *order_keys;
-    TRY(rql_lower_from(self, query, &select.base.input));
+    TRY(rql_lower_from(self, query, outer, &select.base.input));
     TRY(rql_filter_select(&select, syntax->where, "WHERE", (ClauseRules){.subqueries = true}));
-    TRY(list_outputs(&select.base));
-    TRY(group(self, &select.base));
+    TRY(list_outputs(&select.base, outer));
+    TRY(group(self, outer, &select.base));
     TRY(rql_filter_select(&select, syntax->having, "HAVING",
                           (ClauseRules){.groups = true, .aliases = true, .subqueries = true}));
     TRY(select_project(&select.base, out, &order_keys));
     if (syntax->distinct) TRY(remove_repeats(self->planner, &out->plan));
-    return arrange(self, &query->sql, order_keys, out);
+    return arrange(self, &query->sql, order_keys, outer, out);
 }
 
 /* ---- Set operators ---- */
@@ -141,15 +152,16 @@ static Status combine(RqlLowering *self, RqlSetOperator set_operator, const Plan
     return scope_trim(planner, rows);
 }
 
-static Status lower_set_operation(RqlLowering *self, const RqlQuery *query, Scope *out) {
+static Status lower_set_operation(RqlLowering *self, const RqlQuery *query, const Scope *outer,
+                                  Scope *out) {
     Planner *planner = self->planner;
     Scope right;
-    TRY(rql_lower_query(self, query->left, out));
-    TRY(rql_lower_query(self, query->right, &right));
+    TRY(rql_lower_query(self, query->left, outer, out));
+    TRY(rql_lower_query(self, query->right, outer, &right));
     if (right.count != out->count)
         return fail_at(planner->error, query->right->sql.span, STATUS_SYNTAX,
                        "this side of the set operator has %u columns, but the other has %u",
-                       right.count, out->count);
+                       right.count - (outer != NULL), out->count - (outer != NULL));
     TRY(combine(self, query->set_operator, right.plan, out));
 
     SortList order = query->sql.order;
@@ -163,11 +175,11 @@ static Status lower_set_operation(RqlLowering *self, const RqlQuery *query, Scop
                            "after a set operator, ORDER BY can name only a column of the output");
         keys[index] = (uint32_t)column;
     }
-    return arrange(self, &query->sql, keys, out);
+    return arrange(self, &query->sql, keys, outer, out);
 }
 
-Status rql_lower_query(RqlLowering *self, const RqlQuery *query, Scope *out) {
-    Status status =
-        query->left ? lower_set_operation(self, query, out) : lower_one_select(self, query, out);
+Status rql_lower_query(RqlLowering *self, const RqlQuery *query, const Scope *outer, Scope *out) {
+    Status status = query->left ? lower_set_operation(self, query, outer, out)
+                                : lower_one_select(self, query, outer, out);
     return error_locate(self->planner->error, query->sql.span, status);
 }

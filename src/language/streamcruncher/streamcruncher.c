@@ -85,7 +85,7 @@ static Status lower_cycles(RqlLowering *self, const Plan **out) {
     Scope result;
     self->from_count = 0;
     TRY(rql_lower_chains(self));
-    TRY(rql_lower_query(self, self->statement->query, &result));
+    TRY(rql_lower_query(self, self->statement->query, NULL, &result));
     *out = result.plan;
     return rql_make_per_cycle(self, out);
 }
@@ -101,12 +101,26 @@ static Status write_to_target(Planner *planner, const RqlStatement *statement, C
     return convert_to_target(planner, out->relation, columns, &out->plan);
 }
 
+/* On an event clock, a further cycle shifts the later ticks of its own path alone. */
+static Status check_further_cycles(const RqlLowering *self, const Plan *plan) {
+    bool paths_meet = self->shares || self->statement->chain_count > 1;
+    if (!self->repeater || !paths_meet || plan->clock.lane != LANE_EVENT_CLOCK) return STATUS_OK;
+    Error *error = self->planner->error;
+    Status status = fail_at(error, self->repeater->span, STATUS_UNSUPPORTED,
+                            "this partition may need further cycles, for rows that must wait or "
+                            "are too old, which this query cannot have over a WATERMARK");
+    error_hint(error, "Read a stream with no WATERMARK, or replay the file with --input and "
+                      "--event-time.");
+    return status;
+}
+
 static Status lower(Translation *translation, const void *tree, Command *out) {
     RqlLowering self = {translation, translation->planner, .statement = tree};
     TRY(open_streams(&self));
     TRY(lower_cycles(&self, &out->plan));
     self.shares = self.needs_shares;
     if (self.shares) TRY(lower_cycles(&self, &out->plan));
+    TRY(check_further_cycles(&self, out->plan));
     out->kind = COMMAND_QUERY;
     return self.statement->target.text ? write_to_target(self.planner, self.statement, out)
                                        : STATUS_OK;
