@@ -5,24 +5,7 @@
 #include "base/name.h"
 #include "connector/file_codec.h"
 #include "format/time_unit.h"
-#include "value/duration.h"
-
-typedef struct {
-    const char *key;
-    const char *value;
-    Error *error;
-} Setting;
-
-static Status fail_value(Setting setting, const char *expected) {
-    return fail(setting.error, STATUS_INVALID, "option \"%s\" must be %s, not \"%s\"", setting.key,
-                expected, excerpt(bytes_of(setting.value)).text);
-}
-
-static Status read_flag(Setting setting, bool *out) {
-    *out = name_equal(setting.value, "true");
-    if (*out || name_equal(setting.value, "false")) return STATUS_OK;
-    return fail_value(setting, "true or false");
-}
+#include "value/option.h"
 
 static Status refuse_known_format(Bytes name, Error *error) {
     if (!name_matches(name, "avro") && !name_matches(name, "parquet")) return STATUS_OK;
@@ -32,69 +15,67 @@ static Status refuse_known_format(Bytes name, Error *error) {
     return status;
 }
 
-static Status set_path(FileOptions *options, Setting setting) {
-    options->path = setting.value;
+static Status set_path(FileOptions *options, OptionText option) {
+    options->path = option.value;
     return STATUS_OK;
 }
 
-static Status set_glob(FileOptions *options, Setting setting) {
-    options->glob = setting.value;
+static Status set_glob(FileOptions *options, OptionText option) {
+    options->glob = option.value;
     return STATUS_OK;
 }
 
-static Status set_format(FileOptions *options, Setting setting) {
-    TRY(refuse_known_format(bytes_of(setting.value), setting.error));
-    Format format = format_named(setting.value);
+static Status set_format(FileOptions *options, OptionText option) {
+    TRY(refuse_known_format(bytes_of(option.value), option.error));
+    Format format = format_named(option.value);
     if (format == FORMAT_UNKNOWN || format == FORMAT_TABLE)
-        return fail_value(setting, "csv, jsonl or json-flat");
+        return option_fail(option, "csv, jsonl or json-flat");
     options->format = format;
     return STATUS_OK;
 }
 
-static Status set_follow(FileOptions *options, Setting setting) {
-    return read_flag(setting, &options->follows);
+static Status set_follow(FileOptions *options, OptionText option) {
+    return option_read_flag(option, &options->follows);
 }
 
-static Status set_ignore_missing(FileOptions *options, Setting setting) {
-    return read_flag(setting, &options->ignores_missing);
+static Status set_ignore_missing(FileOptions *options, OptionText option) {
+    return option_read_flag(option, &options->ignores_missing);
 }
 
-static Status set_timestamp_unit(FileOptions *options, Setting setting) {
+static Status set_timestamp_unit(FileOptions *options, OptionText option) {
     for (size_t at = 0; at < LENGTH(time_units); at++) {
-        if (!name_equal(setting.value, time_units[at].name)) continue;
+        if (!name_equal(option.value, time_units[at].name)) continue;
         options->timestamp_unit_ns = time_units[at].length_ns;
         return STATUS_OK;
     }
-    return fail_value(setting, "s, ms, us or ns");
+    return option_fail(option, "s, ms, us or ns");
 }
 
-static Status set_partition_by(FileOptions *options, Setting setting) {
-    options->partition_by = setting.value;
+static Status set_partition_by(FileOptions *options, OptionText option) {
+    options->partition_by = option.value;
     return STATUS_OK;
 }
 
-static Status set_partition_time(FileOptions *options, Setting setting) {
-    options->partition_time = setting.value;
+static Status set_partition_time(FileOptions *options, OptionText option) {
+    options->partition_time = option.value;
     return STATUS_OK;
 }
 
-static Status set_complete_after(FileOptions *options, Setting setting) {
-    int64_t *delay_us = &options->complete_after_us;
-    if (parse_duration(setting.value, delay_us) && *delay_us > 0) return STATUS_OK;
-    return fail_value(setting, "a length of time such as 10s or 1h");
+static Status set_complete_after(FileOptions *options, OptionText option) {
+    return option_read_duration(option, &options->complete_after_us);
 }
 
 /* It matters only to a cluster. */
-static Status set_shared_file_system(FileOptions *options, Setting setting) {
+static Status set_shared_file_system(FileOptions *options, OptionText option) {
     (void)options;
     bool is_shared;
-    return read_flag(setting, &is_shared);
+    return option_read_flag(option, &is_shared);
 }
 
 Status file_options_set(FileOptions *options, const char *key, const char *value, Error *error) {
     static const struct {
         const char *key;
-        Status (*set)(FileOptions *options, Setting setting);
+        Status (*set)(FileOptions *options, OptionText option);
     } known[] = {
         {"path", set_path},
         {"glob", set_glob},
@@ -110,11 +91,12 @@ Status file_options_set(FileOptions *options, const char *key, const char *value
     Suggestion suggestion = suggestion_for(key);
     for (size_t at = 0; at < LENGTH(known); at++) {
         if (name_equal(key, known[at].key))
-            return known[at].set(options, (Setting){known[at].key, value, error});
+            return known[at].set(options, (OptionText){known[at].key, value, error});
         suggestion_offer(&suggestion, known[at].key);
     }
-    Status status = fail(error, STATUS_UNDEFINED_OBJECT, "a File mapping has no option \"%s\"",
-                         excerpt(bytes_of(key)).text);
+    Status status =
+        fail(error, STATUS_UNDEFINED_OBJECT, "option '%s' does not exist for a File mapping",
+             excerpt(bytes_of(key)).text);
     error_hint(error, "It has path, glob, format, follow, timestampUnit, ignoreFileNotFound, "
                       "partitionBy, partitionTime and completeAfter.");
     return suggestion_hint(&suggestion, error, status);
@@ -122,7 +104,7 @@ Status file_options_set(FileOptions *options, const char *key, const char *value
 
 Status file_options_check(const FileOptions *options, Error *error) {
     if (options->path) return STATUS_OK;
-    return fail(error, STATUS_INVALID, "a File mapping needs the option \"path\"");
+    return fail(error, STATUS_INVALID, "a File mapping needs the option 'path'");
 }
 
 /* What follows the last dot, not counting `.gz` and the like. */

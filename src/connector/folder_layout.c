@@ -108,7 +108,7 @@ Status folder_layout_due(const FolderLayout *layout, const Batch *rows, uint32_t
     Value time;
     if (!parse_succeeded(parse_value(buffer_bytes(text), type_of(TYPE_TIMESTAMP), &time)))
         return fail(error, STATUS_INVALID,
-                    "option \"partitionTime\" gives \"%s\", which is not a TIMESTAMP",
+                    "option 'partitionTime' gives \"%s\", which is not a TIMESTAMP",
                     excerpt(buffer_bytes(text)).text);
     *out = saturating_add(time.integer, layout->options->complete_after_us);
     return STATUS_OK;
@@ -120,11 +120,11 @@ static Status check_time(const FolderLayout *layout, Error *error) {
     const char *pattern = layout->options->partition_time;
     if (!pattern != !layout->options->complete_after_us)
         return fail(error, STATUS_INVALID,
-                    "options \"partitionTime\" and \"completeAfter\" must be given together");
+                    "options 'partitionTime' and \"completeAfter\" must be given together");
     for (const char *dollar = pattern; dollar && (dollar = strchr(dollar, '$')); dollar++)
         if (find_level(layout, name_after(dollar)) < 0)
             return fail(error, STATUS_UNDEFINED_COLUMN,
-                        "option \"partitionTime\" names \"%s\", which is not in \"partitionBy\"",
+                        "option 'partitionTime' names \"%s\", which is not in 'partitionBy'",
                         excerpt(name_after(dollar)).text);
     return STATUS_OK;
 }
@@ -132,12 +132,12 @@ static Status check_time(const FolderLayout *layout, Error *error) {
 static Status find_column(const FolderLayout *layout, Bytes name, uint32_t *column, Error *error) {
     Schema schema = layout->columns->schema;
     if (find_level(layout, name) >= 0)
-        return fail(error, STATUS_DUPLICATE, "option \"partitionBy\" names \"%s\" twice",
+        return fail(error, STATUS_DUPLICATE, "option 'partitionBy' names \"%s\" twice",
                     excerpt(name).text);
     for (*column = 0; *column < schema.count; ++*column)
         if (name_matches(name, schema.fields[*column].name)) return STATUS_OK;
     return fail(error, STATUS_UNDEFINED_COLUMN,
-                "option \"partitionBy\" names \"%s\", which is not a declared column",
+                "option 'partitionBy' names \"%s\", which is not a declared column",
                 excerpt(name).text);
 }
 
@@ -165,5 +165,5 @@ Status file_check_partitions(const FileOptions *options, const FileColumns *colu
     if (options->partition_by) return folder_layout_init(&layout, options, columns, arena, error);
     if (!options->partition_time && !options->complete_after_us) return STATUS_OK;
     return fail(error, STATUS_INVALID,
-                "options \"partitionTime\" and \"completeAfter\" need \"partitionBy\"");
+                "options 'partitionTime' and \"completeAfter\" need 'partitionBy'");
 }

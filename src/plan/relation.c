@@ -1,7 +1,7 @@
 #include "plan/relation.h"
 
 #include "base/name.h"
-#include "value/duration.h"
+#include "value/option.h"
 
 /* A named relation and its arena are one block. */
 typedef struct {
@@ -66,19 +66,11 @@ const char *relation_noun(const Relation *relation) {
     return relation_is_window(relation) ? "window" : relation_kind_name(relation->kind);
 }
 
-static Status set_duration(const char *key, const char *value, int64_t *out, Error *error) {
-    if (parse_duration(value, out) && *out > 0) return STATUS_OK;
-    error_set(error, STATUS_INVALID, (Span){0}, 0, "option '%s' cannot be '%s'", key,
-              excerpt(bytes_of(value)).text);
-    error_hint(error, "Give a length of time, such as '500ms', '10s', '5m', '1h' or '2d'.");
-    return STATUS_INVALID;
-}
-
 Status relation_set_option(Relation *relation, const char *key, const char *value, Error *error) {
     TimeOptions *time = &relation->time_options;
-    if (name_equal(key, "idleTimeout"))
-        return set_duration(key, value, &time->idle_timeout_us, error);
-    if (name_equal(key, "maxTimeJump")) return set_duration(key, value, &time->max_jump_us, error);
+    OptionText option = {key, value, error};
+    if (name_equal(key, "idleTimeout")) return option_read_duration(option, &time->idle_timeout_us);
+    if (name_equal(key, "maxTimeJump")) return option_read_duration(option, &time->max_jump_us);
 
     Status status;
     if (relation->kind == RELATION_FILE) {

@@ -70,9 +70,9 @@ static void options_are_checked(void **state) {
     log_failure(fixture, file_options_set(&options, "folow", "true", &fixture->error));
     log_failure(fixture, file_options_set(&options, "follow", "yes", &fixture->error));
     assert_int_equal(options.timestamp_unit_ns, 1000000);
-    assert_log(fixture, "error: a File mapping has no option \"folow\"\n"
+    assert_log(fixture, "error: option 'folow' does not exist for a File mapping\n"
                         "hint: Did you mean \"follow\"?\n"
-                        "error: option \"follow\" must be true or false, not \"yes\"\n");
+                        "error: option 'follow' must be true or false, not 'yes'\n");
 }
 
 static void rounding_is_reported_once(void **state) {
