@@ -104,7 +104,19 @@ static Status review(Rate *self, Partition *partition, Error *error) {
     return STATUS_OK;
 }
 
+/* A partition that awaits its timer outlives the TTL by one period at most. */
+static void expire_partitions(Rate *self, const Step *step) {
+    for (KeyEntry *entry; (entry = key_table_next_expired(&self->partitions, step->now_us));) {
+        Partition *partition = (Partition *)entry;
+        if (partition->due != NEVER || partition->is_in_tick) return;
+        rate_rows_clear(&self->held, &partition->rows);
+        key_table_remove(&self->partitions, entry);
+        self->base.keys_expired++;
+    }
+}
+
 static Status give_rows(Rate *self, Partition *partition, Tick tick, Step *step) {
+    self->base.keys_expired += rate_rows_expire(&self->held, &partition->rows, step->now_us);
     if (!partition->rows.first) return STATUS_OK;
     tick = tick_with(&self->outlet.ticks, tick, step);
     return rate_rows_give(&self->held, &partition->rows, tick, &self->outlet, step);
@@ -301,6 +313,7 @@ static Status rate_init(Operator *base, Error *error) {
     TRY(rate_rows_init(&self->held, base, error));
     KeyTableSetup setup = {base->plan->schema, self->plan->partition,
                            .entry_bytes = sizeof(Partition)};
+    if (setup.keys.count > 0) setup.ttl_us = base->plan->state_ttl_us;
     return key_table_init(&self->partitions, base, setup, error);
 }
 
@@ -317,6 +330,7 @@ static void rate_release(Operator *base) {
 
 static Status rate_push(Operator *base, uint32_t input, const Batch *rows, Step *step) {
     Rate *self = (Rate *)base;
+    if (base->plan->state_ttl_us) expire_partitions(self, step);
     if (input == PULSES) TRY(timers_push(&self->timers[ROWS], &(Batch){0}, step));
     TRY(push_by_moves(self, &self->timers[input], rows, step));
     self->has_ended[input] |= rows->ends;

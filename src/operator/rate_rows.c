@@ -16,6 +16,7 @@ struct HeldRow {
     Group *group; /* may be NULL */
     HeldRow *next_in_group;
     size_t size_bytes;
+    int64_t taken_us;
     bool retracts;
     bool is_repeat; /* an earlier period gave it */
     Value values[];
@@ -75,7 +76,8 @@ static Status insert(RateRows *held, RowList *list, HeldRow *previous, Arrival a
     HeldRow *row = memory_allocate(held->memory, size_bytes);
     if (!row) return fail_memory(error);
     HeldRow **link = previous ? &previous->next : &list->first;
-    *row = (HeldRow){previous, *link, arrival.group, NULL, size_bytes, arrival.retracts, false};
+    *row = (HeldRow){previous,   *link,        arrival.group,    NULL,
+                     size_bytes, held->now_us, arrival.retracts, false};
     row_pack(arrival.columns, width, arrival.row, row->values);
     *(row->next ? &row->next->previous : &list->last) = row;
     *link = row;
@@ -115,6 +117,7 @@ void rate_rows_clear(RateRows *held, RowList *list) {
 /* ---- Taking rows ---- */
 
 Status rate_rows_prepare(RateRows *held, const Batch *rows, Step *step) {
+    held->now_us = step->now_us;
     if (!held->has_groups) return STATUS_OK;
     return key_table_encode(&held->groups, rows, NULL, &held->keys, step);
 }
@@ -170,6 +173,17 @@ Status rate_rows_take(RateRows *held, RowList *list, const Batch *rows, uint32_t
 
 /* ---- Giving them ---- */
 
+uint64_t rate_rows_expire(RateRows *held, RowList *list, int64_t now_us) {
+    int64_t ttl_us = held->plan->state_ttl_us;
+    uint64_t count_before = held->count;
+    for (HeldRow *row = ttl_us ? list->first : NULL, *next; row; row = next) {
+        next = row->next;
+        if (row->is_repeat && saturating_add(row->taken_us, ttl_us) <= now_us)
+            drop(held, list, row);
+    }
+    return count_before - held->count;
+}
+
 /* Gives up to a batch of rows, from `*cursor` on. */
 static Status give_some(const RateRows *held, HeldRow **cursor, Tick tick, Outlet *outlet,
                         Step *step) {
@@ -221,6 +235,7 @@ void rate_rows_save(const RateRows *held, const RowList *list, Buffer *out) {
         write_u8(out, true);
         write_u8(out, row->retracts);
         write_u8(out, row->is_repeat);
+        write_i64(out, row->taken_us);
         row_save(held->plan->schema, row->values, out);
     }
     write_u8(out, false);
@@ -229,6 +244,7 @@ void rate_rows_save(const RateRows *held, const RowList *list, Buffer *out) {
 static Status restore_row(RateRows *held, RowList *list, Reader *in, Step *step) {
     Arrival arrival = {.retracts = read_u8(in)};
     bool is_repeat = read_u8(in);
+    int64_t taken_us = read_i64(in);
     Batch row = {.count = 1, .width = held->plan->schema.count};
     TRY(row_restore(held->plan->schema, in, step->scratch, &row.columns, step->error));
     arrival.columns = row.columns;
@@ -236,6 +252,7 @@ static Status restore_row(RateRows *held, RowList *list, Reader *in, Step *step)
     if (held->has_groups) TRY(find_group(held, 0, &arrival.group, step->error));
     TRY(insert(held, list, list->last, arrival, step->error));
     list->last->is_repeat = is_repeat;
+    list->last->taken_us = taken_us;
     return STATUS_OK;
 }
 

@@ -26,7 +26,8 @@ typedef struct {
     KeyTable groups;
     uint32_t *key_columns; /* the partition's and then the group's */
     uint32_t key_count;
-    KeyBatch keys; /* of the batch in hand */
+    KeyBatch keys;  /* of the batch in hand */
+    int64_t now_us; /* when that batch came */
     uint64_t count;
 } RateRows;
 
@@ -40,6 +41,9 @@ void rate_rows_clear(RateRows *held, RowList *list);
 MUST_USE Status rate_rows_prepare(RateRows *held, const Batch *rows, Step *step);
 MUST_USE Status rate_rows_take(RateRows *held, RowList *list, const Batch *rows, uint32_t row,
                                Error *error);
+
+/* Drops the rows that have only been repeated for the job's TTL, and counts them. */
+uint64_t rate_rows_expire(RateRows *held, RowList *list, int64_t now_us);
 
 /* Adds the list's rows to the outlet, and drops those that the next period will not give again. */
 MUST_USE Status rate_rows_give(RateRows *held, RowList *list, Tick tick, Outlet *outlet,

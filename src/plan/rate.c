@@ -83,6 +83,13 @@ static bool keeps_partitions(const RatePlan *rate) {
     return rate->count > 1 || rate->repeats;
 }
 
+/* A snapshot's rows are its input's to forget. */
+static bool rate_keeps_keys(const Plan *plan) {
+    const RatePlan *rate = plan->rate;
+    if (rate->kind == RATE_SNAPSHOT) return false;
+    return keeps_partitions(rate) || (rate->repeats && rate->groups.count > 0);
+}
+
 static void describe_held(const Plan *plan, Buffer *out) {
     const RatePlan *rate = plan->rate;
     if (keeps_partitions(rate))
@@ -105,6 +112,7 @@ const NodeRules RATE_RULES = {
     .passes_columns = true,
     .derive = derive_rate,
     .visit = visit_rate,
+    .keeps_keys = rate_keeps_keys,
     .describe = describe_rate,
     .describe_state = describe_held,
 };

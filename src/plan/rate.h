@@ -41,7 +41,7 @@ typedef enum {
 typedef enum {
     START_AT_EPOCH,
     START_AT_JOB,         /* the first reading of the clock that it hears */
-    START_AT_FIRST_PULSE, /* of each partition, which is then kept for good */
+    START_AT_FIRST_PULSE, /* of each partition, which is then kept for the job's TTL */
     START_AT_PASSED_ROW,  /* for the two kinds of first: each row that passes starts a period */
 } PeriodStart;
 
@@ -61,7 +61,8 @@ typedef struct RatePlan {
     ColumnList pulse_partition; /* the same key among the pulses' columns, stored alike */
     ColumnList groups;          /* within a partition; for RATE_LAST, RATE_LAST_BY_SIGN, RATE_NET */
     /* For those three and RATE_ALL: a group that had no row in the period gives its last insertion
-     * again, after a retraction of it if the input is a changelog. Groups are kept for good. */
+     * again, after a retraction of it if the input is a changelog. Groups are kept for the job's
+     * TTL. */
     bool repeats;
 } RatePlan;
 
