@@ -15,6 +15,7 @@
  *   case                           (condition, result, ..., otherwise)
  *   case_of, case_of_alike         (x, candidate, result, ..., otherwise); NULLs are alike
  *   row_ordinal                    (), which is greater for each row that its operator is given
+ *   row_retracts                   (), which is whether the row is a retraction
  *   substring, position            (text, start [, length]), (needle, text [, start])
  *   btrim, ltrim, rtrim            (text [, characters]), for each form of TRIM
  *   extract, floor_to, ceil_to     ('unit', time)

@@ -71,6 +71,14 @@ static Status evaluate_ordinal(const Expr *call, const Selection *rows, Column *
     return STATUS_OK;
 }
 
+static Status evaluate_retracts(const Expr *call, const Selection *rows, Column *out) {
+    TRY(column_allocate(type_physical(call->type), rows->count, rows->scratch, out, rows->error));
+    for (uint32_t at = 0; at < rows->count; at++)
+        ((uint8_t *)out->values)[at] =
+            batch_retracts(rows->evaluation->rows, selection_row(rows, at));
+    return STATUS_OK;
+}
+
 /* clang-format off */
 const Function math_functions[] = {
     {"square", {ARG_DOUBLE}, TYPE_DOUBLE, .real = square, .row = apply_real},
@@ -97,6 +105,8 @@ const Function math_functions[] = {
      .bind = bind_random, .evaluate = evaluate_random},
     {"row_ordinal", {ARG_NONE}, TYPE_BIGINT, .is_volatile = true, .is_syntax = true,
      .evaluate = evaluate_ordinal},
+    {"row_retracts", {ARG_NONE}, TYPE_BOOLEAN, .is_volatile = true, .is_syntax = true,
+     .evaluate = evaluate_retracts},
     {0},
 };
 /* clang-format on */

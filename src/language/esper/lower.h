@@ -1,7 +1,7 @@
 /* What the files that lower EPL call in one another. A query becomes
  *
  *   filter -> retain -> look back -> join -> where -> aggregate -> having -> select list
- *          -> output rate -> distinct, order by, limit
+ *          -> output rate -> order by, limit -> distinct
  *
  * less whatever it does not need. A change is a tick, and an old row is a retraction. */
 #pragma once
@@ -11,10 +11,19 @@
 #include "plan/bind.h"
 #include "plan/builder.h"
 
+/* A call of prev or its like whose rows are computed later than their events enter the window. */
+typedef struct EplLateLook {
+    const Tree *tree;
+    const Plan *answer; /* a changelog of one column, with at most one row at a time */
+    bool is_null_in_old_rows;
+    const struct EplLateLook *next;
+} EplLateLook;
+
 typedef struct {
     Translation *translation;
     const EplStatement *statement;
     bool follows_tables; /* the query starts with the rows of a table or a named window */
+    const EplLateLook *late_looks;
 } EplLowering;
 
 /* The value of a node that no expression can compute, such as an aggregate or a subquery. */
@@ -32,9 +41,11 @@ typedef struct {
     Scope scope;
     const EplKnown *known;
     bool has_window;
+    bool skips_null_ends; /* `first` and `last` mean `firstever` and `lastever` */
     /* If present, the rows for which it is not TRUE are no events, but empty changes. */
     const Expr *is_event;
     const Expr *ordinal; /* if present, it tells the events apart, and grows with their arrival */
+    SortOrder order;     /* in which a sorted window's events stand, if they have ordinals */
 } EplRows;
 
 /* lower_expression.c */
@@ -45,10 +56,10 @@ MUST_USE Status epl_resolve(const EplRows *rows, const Tree *name, uint32_t *col
 /* Whether all that it needs is among the columns from `first_column` on. */
 bool epl_names_only(const EplRows *rows, const Tree *tree, uint32_t first_column);
 
-/* Adds the columns that the subqueries and the clock in a tree need. `tree` may be NULL. */
+/* Adds the columns that a tree's subqueries, late looks and clock need. `tree` may be NULL. */
 MUST_USE Status epl_prepare(EplRows *rows, const Tree *tree);
 
-/* The same, for the clock alone. */
+/* The same, but for the subqueries. */
 MUST_USE Status epl_prepare_clock(EplRows *rows, const Tree *tree);
 
 /* These add no columns. `clause` is for messages. */
@@ -83,16 +94,34 @@ typedef struct {
     bool is_batch;
     ColumnList group_key;
     SortOrder order;
+    bool has_oldest_first; /* among events that `order` finds equal; otherwise the newest */
 } EplWindow;
 
 bool epl_has_batch_view(const EplSource *source);
+bool epl_has_sorted_view(const EplSource *source);
 
 /* Puts the rows through the source's views. */
 MUST_USE Status epl_apply_views(EplRows *rows, const EplSource *source, bool allows_empty_changes,
                                 EplWindow *out);
 
-/* lower_look_back.c: computes those of the `calls` that are about these rows. */
-MUST_USE Status epl_look_back(EplRows *rows, const EplWindow *window, TreeList calls);
+/* lower_look_back.c */
+
+typedef enum {
+    EPL_LOOKS_ON_ENTRY,
+    EPL_LOOKS_LATER,         /* whenever a new row is computed, as in a join or a snapshot */
+    EPL_LOOKS_FROM_SUBQUERY, /* the same, and for old rows too */
+} EplLookTime;
+
+/* The order in which numbered events stand in their window. */
+MUST_USE Status epl_window_order(const EplRows *rows, const EplWindow *window, bool is_reversed,
+                                 SortOrder *out);
+
+/* Computes those of the `calls` that are about these rows, or makes late looks of them. */
+MUST_USE Status epl_look_back(EplRows *rows, const EplWindow *window, TreeList calls,
+                              EplLookTime time);
+
+/* If the call is a late look, makes its value known to the rows. */
+MUST_USE Status epl_look_late(EplRows *rows, const Tree *tree);
 
 /* lower_source.c */
 
@@ -101,6 +130,7 @@ typedef struct {
     bool numbers_events;
     bool allows_empty_changes;
     TreeList look_backs;
+    EplLookTime look_time;
 } EplSourceNeeds;
 
 /* The name in the catalog that a source's name stands for. */
@@ -153,6 +183,10 @@ MUST_USE Status epl_bind_aggregate(const EplRows *rows, const Tree *tree, EplCal
 MUST_USE Status epl_lower_subquery(EplRows *outer, const Tree *tree, const Expr **out);
 
 /* lower_select.c */
+
+/* The columns that a select list would give over one stream. */
+MUST_USE Status epl_describe_items(const EplRows *rows, const EplQuery *query, Schema *out);
+
 MUST_USE Status epl_lower_query(EplLowering *lowering, const EplQuery *query, const Plan **out);
 
 /* lower_named_window.c */

@@ -117,8 +117,9 @@ static Status bind_call(const EplRows *rows, const Tree *tree, EplCalls *calls, 
     if (name_equal(name->call, "median") && arguments[0]->type.kind == TYPE_DECIMAL)
         TRY(expr_cast(&planner->exprs, arguments[0], type_of(TYPE_DOUBLE), CAST_EXPLICIT,
                       &arguments[0]));
-    return epl_reads_end(tree) ? add_end_call(rows, request, calls, out)
-                               : epl_add_call(rows, request, calls, out);
+    if (epl_reads_end(tree) && !rows->skips_null_ends)
+        return add_end_call(rows, request, calls, out);
+    return epl_add_call(rows, request, calls, out);
 }
 
 Status epl_bind_aggregate(const EplRows *rows, const Tree *tree, EplCalls *calls,

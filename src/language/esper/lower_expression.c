@@ -72,7 +72,8 @@ static Status read_clock(EplRows *rows, const Expr **out) {
 }
 
 static Status prepare(EplRows *rows, const Tree *tree, bool takes_subqueries) {
-    if (!tree || find_known(rows, tree) || epl_is_look_back(tree)) return STATUS_OK;
+    if (!tree || find_known(rows, tree)) return STATUS_OK;
+    if (epl_is_look_back(tree)) return epl_look_late(rows, tree);
     if (takes_subqueries && epl_is_aggregate(tree)) return STATUS_OK;
     for (uint32_t index = 0; epl_operand(tree, index); index++)
         TRY(prepare(rows, epl_operand(tree, index), takes_subqueries));

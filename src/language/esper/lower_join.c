@@ -58,21 +58,11 @@ static Status find_driver(const EplQuery *query, const EplSource **out, Error *e
     return STATUS_OK;
 }
 
-/* What prev shows of an event changes while it waits in its window. */
-static Status refuse_prev(TreeList look_backs, const char *where, Error *error) {
-    for (uint32_t index = 0; index < look_backs.count; index++) {
-        const Tree *tree = look_backs.items[index];
-        if (!name_equal(tree->call.name, "prior"))
-            return fail_at(error, tree->span, STATUS_UNSUPPORTED,
-                           "%s is not supported %s in this version", tree->call.name, where);
-    }
-    return STATUS_OK;
-}
-
 /* ---- Sources ---- */
 
 static Status open_held(const From *from, const EplSource *source, EplRows *out) {
-    EplSourceNeeds needs = {.follows_tables = true, .look_backs = from->look_backs};
+    EplSourceNeeds needs = {
+        .follows_tables = true, .look_backs = from->look_backs, .look_time = EPL_LOOKS_LATER};
     TRY(epl_open_source(from->lowering, source, needs, out));
     if (out->has_window) return STATUS_OK;
     Error *error = out->planner->error;
@@ -177,6 +167,7 @@ static Status join_triggered(const From *from, EplRows *out) {
         TRY(epl_bind_condition(out, query->where, "where", &probe.condition));
     TRY(plan_join(planner, &probe, &out->scope.plan));
 
+    out->skips_null_ends = true;
     const Expr *is_match;
     const Expr *condition = NULL;
     TRY(plan_column(planner, out->scope.plan, mark, &is_match));
@@ -193,14 +184,26 @@ static Status open_alone(const From *from, EplRows *out) {
     const EplSource *source = from->query->sources;
     TreeList ends = {0};
     TRY(epl_collect_in_query(planner, from->query, epl_reads_end, &ends));
+    bool is_snapshot = from->query->output.kind == EPL_OUTPUT_SNAPSHOT;
     EplSourceNeeds needs = {
-        .numbers_events = ends.count > 0,
+        .numbers_events = ends.count > 0 || (is_snapshot && epl_has_sorted_view(source)),
         .allows_empty_changes = from->look_backs.count == 0 && !from->query->where,
         .look_backs = from->look_backs,
+        .look_time = is_snapshot ? EPL_LOOKS_LATER : EPL_LOOKS_ON_ENTRY,
     };
     TRY(epl_open_source(from->lowering, source, needs, out));
     from->lowering->follows_tables = out->has_window && source->view_count == 0;
+    out->skips_null_ends = !out->has_window;
     return STATUS_OK;
+}
+
+/* A snapshot shows an outer join as it stands, without the padded rows that were never withdrawn.
+ */
+static Meeting choose_meeting(const EplQuery *query) {
+    bool is_outer = false;
+    for (uint32_t index = 0; index < query->source_count; index++)
+        is_outer |= query->sources[index].preserves[LEFT] || query->sources[index].preserves[RIGHT];
+    return is_outer && query->output.kind == EPL_OUTPUT_SNAPSHOT ? MEET_AS_SQL : MEET_TICK_BY_TICK;
 }
 
 Status epl_lower_from(EplLowering *lowering, const EplQuery *query, EplRows *out) {
@@ -209,14 +212,11 @@ Status epl_lower_from(EplLowering *lowering, const EplQuery *query, EplRows *out
     const EplSource *driver;
     TRY(find_driver(query, &driver, planner->error));
     TRY(epl_collect_in_query(planner, query, epl_is_look_back, &from.look_backs));
-    if (query->output.kind == EPL_OUTPUT_SNAPSHOT)
-        TRY(refuse_prev(from.look_backs, "with output snapshot", planner->error));
     if (query->source_count == 1) return open_alone(&from, out);
 
-    TRY(refuse_prev(from.look_backs, "in a join", planner->error));
     if (query->is_triggered) return join_triggered(&from, out);
     if (driver) return join_one_way(&from, driver, out);
     for (uint32_t index = 0; index < query->source_count; index++)
         lowering->follows_tables |= query->sources[index].view_count == 0;
-    return join_windows(&from, query->source_count, MEET_TICK_BY_TICK, out);
+    return join_windows(&from, query->source_count, choose_meeting(query), out);
 }

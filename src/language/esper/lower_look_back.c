@@ -1,5 +1,10 @@
-/* prev, prevtail, prevcount and prior, which one node computes right behind the window. */
+/* prev, prevtail, prevcount and prior, which one node computes right behind the window.
+ *
+ * What the first three show changes while an event waits in its window. So in a join, a subquery or
+ * a snapshot, each is a small query over the window instead, which rows probe as they are computed.
+ */
 #include "language/esper/lower.h"
+#include "plan/joining.h"
 #include "plan/look_back.h"
 
 static const char CLAUSE[] = "the arguments of prev or prior";
@@ -32,7 +37,8 @@ static Status check_call(const EplWindow *window, const Tree *tree, Error *error
     return status;
 }
 
-static Status bind_distance(EplRows *rows, const Tree *tree, const Tree *written, LookCall *out) {
+static Status bind_distance(EplRows *rows, const Tree *tree, const Tree *written, bool is_constant,
+                            LookCall *out) {
     Planner *planner = rows->planner;
     const Expr *distance;
     TRY(written ? epl_bind(rows, written, CLAUSE, &distance)
@@ -41,17 +47,19 @@ static Status bind_distance(EplRows *rows, const Tree *tree, const Tree *written
     if (!type_is_integer(distance->type))
         return fail(planner->error, STATUS_TYPE_MISMATCH, "the distance of %s must be an integer",
                     tree->call.name);
-    if (!is_prior(tree))
+    if (!is_constant)
         return plan_with_column(planner, &rows->scope.plan, distance, &out->offset_column);
     if (distance->kind != EXPR_CONSTANT || distance->constant.is_null ||
         distance->constant.integer < 0)
         return fail(planner->error, STATUS_INVALID,
-                    "the distance of prior must be a constant that is not negative");
+                    "the distance of %s must be a constant that is not negative%s", tree->call.name,
+                    is_prior(tree) ? "" : " here");
     out->distance = (uint64_t)distance->constant.integer;
     return STATUS_OK;
 }
 
-static Status bind_look(EplRows *rows, const EplWindow *window, const Tree *tree, LookCall *out) {
+static Status bind_look(EplRows *rows, const EplWindow *window, const Tree *tree, bool is_late,
+                        LookCall *out) {
     TRY(check_call(window, tree, rows->planner->error));
     *out = (LookCall){LOOK_AT_COUNT, .label = tree->call.name};
     if (counts_events(tree)) return STATUS_OK;
@@ -65,24 +73,110 @@ static Status bind_look(EplRows *rows, const EplWindow *window, const Tree *tree
     const Expr *value;
     TRY(epl_bind(rows, arguments.items[!value_is_first], CLAUSE, &value));
     TRY(plan_with_column(rows->planner, &rows->scope.plan, value, &out->value_column));
-    return bind_distance(rows, tree, epl_operand(tree, value_is_first), out);
+    return bind_distance(rows, tree, epl_operand(tree, value_is_first), is_late || is_prior(tree),
+                         out);
 }
 
-Status epl_look_back(EplRows *rows, const EplWindow *window, TreeList calls) {
+/* ---- Late looks ---- */
+
+Status epl_window_order(const EplRows *rows, const EplWindow *window, bool is_reversed,
+                        SortOrder *out) {
+    uint32_t count = window->order.count + 1;
+    SortKey *keys = arena_allocate(rows->planner->arena, count, sizeof *keys);
+    if (!keys) return fail_memory(rows->planner->error);
+    SortKey arrival = {.column = rows->ordinal->column, .descending = !window->has_oldest_first};
+    for (uint32_t index = 0; index < count; index++) {
+        keys[index] = index < window->order.count ? window->order.keys[index] : arrival;
+        keys[index].descending ^= is_reversed;
+        keys[index].nulls_first ^= is_reversed;
+    }
+    *out = (SortOrder){keys, count};
+    return STATUS_OK;
+}
+
+static Status plan_answer(const EplRows *rows, const EplWindow *window, const LookCall *look,
+                          const Plan **out) {
+    Planner *planner = rows->planner;
+    if (look->kind == LOOK_AT_COUNT) {
+        EplCalls calls = {0};
+        const Expr *count;
+        TRY(epl_add_call(rows, (AggregateRequest){.name = "count"}, &calls, &count));
+        AggregateReport report = {
+            .calls = calls.items, .call_count = 1, .reporting = REPORT_CHANGES};
+        return plan_report(planner, rows->scope.plan, &report, out);
+    }
+    SortOrder order;
+    ColumnList value = {0};
+    TRY(epl_window_order(rows, window, look->kind == LOOK_FROM_BACK, &order));
+    TRY(plan_order(planner, rows->scope.plan, order, (RowRange){look->distance, 1}, out));
+    TRY(column_list_add(planner, &value, look->value_column));
+    return plan_pick(planner, *out, value, out);
+}
+
+static Status add_late_look(EplRows *rows, const EplWindow *window, const Tree *tree,
+                            EplLookTime time) {
+    Planner *planner = rows->planner;
+    if (window->is_batch || window->group_key.count > 0)
+        return fail(
+            planner->error, STATUS_UNSUPPORTED,
+            "%s over a batch or groupwin is not supported in a join, a subquery or a snapshot",
+            tree->call.name);
+    if (window->keeps_order) TRY(epl_share(rows));
+    EplRows line = *rows;
+    LookCall look;
+    EplLateLook late = {tree, NULL, time == EPL_LOOKS_LATER, rows->lowering->late_looks};
+    TRY(bind_look(&line, window, tree, true, &look));
+    TRY(plan_answer(&line, window, &look, &late.answer));
+    rows->lowering->late_looks = arena_copy(planner->arena, &late, 1, sizeof late);
+    return rows->lowering->late_looks ? STATUS_OK : fail_memory(planner->error);
+}
+
+static Status hide_in_old_rows(EplRows *rows, const Expr **value) {
+    ExprBuilder *exprs = &rows->planner->exprs;
+    const Expr *choice[3] = {[2] = *value};
+    TRY(expr_call(exprs, "row_retracts", NULL, 0, &choice[0]));
+    TRY(expr_constant(exprs, choice[2]->type, value_null(), &choice[1]));
+    TRY(expr_call(exprs, "case", choice, LENGTH(choice), value));
+    return epl_hold(rows, value);
+}
+
+Status epl_look_late(EplRows *rows, const Tree *tree) {
+    const EplLateLook *late = rows->lowering->late_looks;
+    while (late && late->tree != tree)
+        late = late->next;
+    if (!late) return STATUS_OK;
+    const Plan **plan = &rows->scope.plan;
+    JoinRequest probe = {{*plan, late->answer}, {true}, .meeting = MEET_AFTER_RIGHT};
+    const Expr *value;
+    TRY(plan_join(rows->planner, &probe, plan));
+    TRY(plan_column(rows->planner, *plan, (*plan)->schema.count - 1, &value));
+    if (late->is_null_in_old_rows && (*plan)->is_changelog) TRY(hide_in_old_rows(rows, &value));
+    return epl_know(rows, tree, value);
+}
+
+/* ---- A source's calls ---- */
+
+Status epl_look_back(EplRows *rows, const EplWindow *window, TreeList calls, EplLookTime time) {
     Planner *planner = rows->planner;
     TreeList own = {0};
-    for (uint32_t index = 0; index < calls.count; index++)
-        if (is_about(rows, calls.items[index]))
-            TRY(epl_list_add(planner, &own, calls.items[index]));
+    for (uint32_t index = 0; index < calls.count; index++) {
+        const Tree *tree = calls.items[index];
+        if (!is_about(rows, tree)) continue;
+        if (time == EPL_LOOKS_ON_ENTRY || is_prior(tree))
+            TRY(epl_list_add(planner, &own, tree));
+        else
+            TRY(error_locate(planner->error, tree->span, add_late_look(rows, window, tree, time)));
+    }
     if (own.count == 0) return STATUS_OK;
     LookCall *looks = arena_allocate(planner->arena, own.count, sizeof *looks);
     if (!looks) return fail_memory(planner->error);
     for (uint32_t index = 0; index < own.count; index++)
         TRY(error_locate(planner->error, own.items[index]->span,
-                         bind_look(rows, window, own.items[index], &looks[index])));
+                         bind_look(rows, window, own.items[index], false, &looks[index])));
 
     uint32_t first_result = rows->scope.plan->schema.count;
     LookBackPlan settings = {window->group_key, window->order, window->is_batch, looks, own.count};
+    if (window->has_oldest_first) settings.order = rows->order;
     TRY(plan_look_back(planner, rows->scope.plan, settings, &rows->scope.plan));
     for (uint32_t index = 0; index < own.count; index++) {
         const Expr *result;

@@ -11,9 +11,11 @@ Status epl_create_window(EplLowering *lowering, Command *out) {
     Schema columns = statement->columns;
     if (statement->model.name.text) {
         Name name = epl_source_name(lowering, &statement->model);
-        Scope model;
-        TRY(translation_peek(translation, &name, &model));
-        columns = model.plan->schema;
+        EplRows model = {.lowering = lowering, .planner = planner};
+        TRY(translation_peek(translation, &name, &model.scope));
+        columns = model.scope.plan->schema;
+        if (statement->query.items.count > 0)
+            TRY(epl_describe_items(&model, &statement->query, &columns));
     }
     Relation *table;
     const Plan *inbox;

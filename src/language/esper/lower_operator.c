@@ -117,6 +117,10 @@ Status epl_operate(Planner *planner, const char *name, const Tree *const *trees,
     TRY(reconcile(&operation, ROLE_WIDENED));
     if (name_equal(name, "/")) return divide(&operation, out);
     if (name_equal(name, "||")) return concatenate(&operation, out);
+    bool is_pattern = name_equal(name, "like") || name_equal(name, "regexp");
+    if (is_pattern && count > 0 && type_is_number(operands[0]->type))
+        TRY(expr_cast(&planner->exprs, operands[0], type_of(TYPE_VARCHAR), CAST_EXPLICIT,
+                      &operands[0]));
     if (name_equal(name, "regexp")) return match_whole_text(&operation, out);
     if (name_equal(name, "min")) return call(&operation, "least", out);
     if (name_equal(name, "max")) return call(&operation, "greatest", out);

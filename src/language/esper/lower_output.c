@@ -71,6 +71,9 @@ static RatePlan choose_rate(const EplSelect *select, ColumnList keys) {
         .length = output->period_us,
         .start = START_AT_FIRST_PULSE,
     };
+    /* A join takes in what its windows' timers did only once all timers of the instant have fired.
+     */
+    rate.ends_before_timers = select->query->source_count > 1;
     rate.waits_for_row = rate.kind == RATE_FIRST_TICK;
     if (mutes_groups(select->query)) {
         rate.partition = keys;
@@ -97,7 +100,11 @@ static Status pick_held_events(const EplSelect *select, const Plan **plan) {
 
 Status epl_limit_rate(const EplSelect *select, ColumnList keys, const Plan **plan) {
     Planner *planner = select->rows.planner;
-    if (epl_holding(select) == EPL_HOLDS_EVENTS) TRY(pick_held_events(select, plan));
+    bool holds_events = epl_holding(select) == EPL_HOLDS_EVENTS;
+    if (holds_events) TRY(pick_held_events(select, plan));
     Status status = plan_rate(planner, *plan, select->pulses, choose_rate(select, keys), plan);
-    return error_locate(planner->error, select->query->output.span, status);
+    TRY(error_locate(planner->error, select->query->output.span, status));
+    if (!holds_events) return STATUS_OK;
+    WithinTickPlan as_in_window = {.order = select->rows.order, .range = {0, ALL_ROWS}};
+    return plan_within_tick(planner, *plan, as_in_window, plan);
 }

@@ -90,6 +90,21 @@ static Status select_items(EplSelect *select, Projection *out) {
     return STATUS_OK;
 }
 
+static Status project(const EplSelect *select, const Projection *projection, const Plan **out) {
+    return plan_project(select->rows.planner, select->rows.scope.plan, projection->values,
+                        projection->names, projection->count, out);
+}
+
+Status epl_describe_items(const EplRows *rows, const EplQuery *query, Schema *out) {
+    EplSelect select = {.query = query, .rows = *rows};
+    Projection projection = {0};
+    const Plan *plan;
+    TRY(select_items(&select, &projection));
+    TRY(project(&select, &projection, &plan));
+    *out = plan->schema;
+    return STATUS_OK;
+}
+
 /* ---- order by ---- */
 
 static Status know_aliases(EplSelect *select, const Projection *projection, const Tree *tree) {
@@ -126,11 +141,6 @@ static Status choose_side(const EplSelect *select, const Plan **plan) {
     EplSelector selector = select->query->selector;
     if (selector == EPL_IRSTREAM) return STATUS_OK;
     return plan_emit(select->rows.planner, *plan, selector == EPL_RSTREAM, plan);
-}
-
-static Status project(const EplSelect *select, const Projection *projection, const Plan **out) {
-    return plan_project(select->rows.planner, select->rows.scope.plan, projection->values,
-                        projection->names, projection->count, out);
 }
 
 static Status project_and_hold(const EplSelect *select, Projection *projection, const Plan **out) {
@@ -185,12 +195,15 @@ static Status deliver(EplSelect *select, const Plan **out) {
     ColumnList selected;
     TRY(first_columns(planner, projection.selected_count, &selected));
     arrangement.splits_signs = (*out)->is_changelog;
-    if (query->is_distinct) {
-        arrangement.thinning = THIN_TO_FIRST;
-        arrangement.key = selected;
-    }
     TRY(plan_within_tick(planner, *out, arrangement, out));
-    return plan_pick(planner, *out, selected, out);
+    TRY(plan_pick(planner, *out, selected, out));
+    if (!query->is_distinct) return STATUS_OK;
+    /* It comes last, so `limit` counts the repeats too. */
+    WithinTickPlan distinct = {.splits_signs = arrangement.splits_signs,
+                               .thinning = THIN_TO_FIRST,
+                               .key = selected,
+                               .range = {0, ALL_ROWS}};
+    return plan_within_tick(planner, *out, distinct, out);
 }
 
 /* Only a fully aggregated query has anything to say of an empty change. */

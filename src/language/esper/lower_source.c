@@ -47,6 +47,9 @@ Status epl_open_source(EplLowering *lowering, const EplSource *source, EplSource
     for (uint32_t index = 0; index < source->filters.count; index++)
         TRY(epl_filter(out, source->filters.items[index], "a filter"));
     TRY(scope_trim(out->planner, &out->scope));
+    if (needs.look_backs.count > 0)
+        needs.numbers_events |=
+            needs.look_time != EPL_LOOKS_ON_ENTRY || epl_has_sorted_view(source);
     if (needs.numbers_events && source->view_count > 0) {
         TRY(expr_call(&out->planner->exprs, "row_ordinal", NULL, 0, &out->ordinal));
         TRY(epl_hold(out, &out->ordinal));
@@ -54,7 +57,9 @@ Status epl_open_source(EplLowering *lowering, const EplSource *source, EplSource
     EplWindow window;
     TRY(epl_apply_views(out, source, needs.allows_empty_changes, &window));
     out->known = NULL;
-    return epl_look_back(out, &window, needs.look_backs);
+    if (out->ordinal && window.order.count > 0)
+        TRY(epl_window_order(out, &window, false, &out->order));
+    return epl_look_back(out, &window, needs.look_backs, needs.look_time);
 }
 
 static bool may_be_used(const EplStatement *statement, const char *column) {

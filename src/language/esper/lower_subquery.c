@@ -117,6 +117,11 @@ static Status begin_summary(EplRows *outer, const EplRows *inner, const EplQuery
     TRY(epl_hold(outer, &out->row_number));
     TRY(begin_lookup(outer, inner, query, &out->lookup));
     out->lookup.pairs.is_event = out->lookup.is_match;
+    if (inner->ordinal) {
+        const Plan *pairs = out->lookup.pairs.scope.plan;
+        TRY(plan_column(outer->planner, pairs, left_width(pairs) + inner->ordinal->column,
+                        &out->lookup.pairs.ordinal));
+    }
     out->arguments = &out->lookup.pairs;
     out->calls.first_result = out->lookup.pairs.scope.plan->schema.count;
     return STATUS_OK;
@@ -288,7 +293,12 @@ static Status open_inner(EplRows *outer, const Tree *tree, bool is_aggregated, E
     if (missing)
         return fail(error, STATUS_UNSUPPORTED, "%s in a subquery is not supported in this version",
                     missing);
-    TRY(epl_open_source(outer->lowering, source, (EplSourceNeeds){.follows_tables = true}, out));
+    TreeList ends = {0};
+    EplSourceNeeds needs = {.follows_tables = true, .look_time = EPL_LOOKS_FROM_SUBQUERY};
+    TRY(epl_collect_in_query(outer->planner, query, epl_is_look_back, &needs.look_backs));
+    TRY(epl_collect_in_query(outer->planner, query, epl_reads_end, &ends));
+    needs.numbers_events = ends.count > 0;
+    TRY(epl_open_source(outer->lowering, source, needs, out));
     if (out->has_window) return STATUS_OK;
     TreeList parts = {0};
     EplRows pairs;

@@ -167,6 +167,7 @@ static Status keep_ranked(Views *views) {
            epl_find(argument_at(views, key_count), epl_is_name))
         key_count++;
     views->retain.applies_in_turn = true;
+    views->window.has_oldest_first = true;
     TRY(add_rule(views, (KeepRule){KEEP_LAST, .count = 1}, key_count));
     return keep_best(views, key_count);
 }
@@ -233,7 +234,7 @@ static Status group_windows(Views *views) {
     return read_key(views, views->view->arguments.count, &views->window.group_key);
 }
 
-typedef enum { VIEW_GROUPS, VIEW_IN_LINE, VIEW_BY_KEY, VIEW_BATCH } ViewClass;
+typedef enum { VIEW_GROUPS, VIEW_IN_LINE, VIEW_SORTED, VIEW_BY_KEY, VIEW_BATCH } ViewClass;
 
 typedef struct {
     const char *space;
@@ -259,8 +260,8 @@ static const ViewKind VIEWS[] = {
     {"std", "firstevent", keep_first, VIEW_BY_KEY, 0, 0, ""},
     {"std", "firstunique", keep_first, VIEW_BY_KEY, 1, UINT32_MAX, "key, ..."},
     {"std", "groupwin", group_windows, VIEW_GROUPS, 1, UINT32_MAX, "key, ..."},
-    {"ext", "sort", keep_sorted, VIEW_IN_LINE, 2, UINT32_MAX, "size, value [desc], ..."},
-    {"ext", "rank", keep_ranked, VIEW_IN_LINE, 3, UINT32_MAX, "key, ..., size, value [desc], ..."},
+    {"ext", "sort", keep_sorted, VIEW_SORTED, 2, UINT32_MAX, "size, value [desc], ..."},
+    {"ext", "rank", keep_ranked, VIEW_SORTED, 3, UINT32_MAX, "key, ..., size, value [desc], ..."},
 };
 
 static const ViewKind *find_view(const char *name) {
@@ -269,13 +270,16 @@ static const ViewKind *find_view(const char *name) {
     return NULL;
 }
 
-bool epl_has_batch_view(const EplSource *source) {
+static bool has_view(const EplSource *source, ViewClass class) {
     for (uint32_t index = 0; index < source->view_count; index++) {
         const ViewKind *kind = find_view(source->views[index].name.text);
-        if (kind && kind->class == VIEW_BATCH) return true;
+        if (kind && kind->class == class) return true;
     }
     return false;
 }
+
+bool epl_has_batch_view(const EplSource *source) { return has_view(source, VIEW_BATCH); }
+bool epl_has_sorted_view(const EplSource *source) { return has_view(source, VIEW_SORTED); }
 
 static Status check_view(const EplView *view, const ViewKind *kind, Error *error) {
     if (!kind) {

@@ -127,7 +127,6 @@ static Status parse_schema(Parser *parser, EplStatement *out) {
 
 static Status parse_window(Parser *parser, EplStatement *out) {
     static const Refusal refusals[] = {
-        {"SELECT", "a named window made from a select list", "List its columns and their types."},
         {"INSERT", "a named window that starts with the rows of another", NULL},
         {"RETAIN - UNION", "retain-union", NULL},
         {0},
@@ -137,9 +136,13 @@ static Status parse_window(Parser *parser, EplStatement *out) {
     TRY(epl_parse_views(parser, &out->created));
     if (out->created.view_count == 0) return parser_unexpected(parser, "a view, such as #keepall");
     parser_accept(parser, "AS");
-    parser_accept(parser, "SELECT * FROM");
+    if (parser_accept(parser, "SELECT")) {
+        TRY(epl_parse_items(parser, &out->query.items));
+        TRY(parser_expect(parser, "FROM"));
+    }
     TRY(parser_refuse(parser, refusals));
-    if (parser_at(parser, "(")) return parse_columns(parser, &out->columns);
+    if (out->query.items.count == 0 && parser_at(parser, "("))
+        return parse_columns(parser, &out->columns);
     TRY(epl_parse_stream_name(parser, &out->model));
     return parser_refuse(parser, refusals);
 }

@@ -87,7 +87,7 @@ typedef struct {
     const char *job_name; /* optional */
     NameList words;       /* all that could name a column, in any clause */
 
-    EplQuery query; /* of a change, only the sources and `where` */
+    EplQuery query; /* of a change, only the sources and `where`; of a window, the items */
     EplBranch *branches;
     uint32_t branch_count;
 

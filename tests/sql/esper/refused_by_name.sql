@@ -48,8 +48,8 @@ select k from T#time_accum(1 sec);
 --> error: view "time_accum" is not supported
 select k from T#length_batch(2)#unique(k);
 --> error: the intersection of length_batch and unique is not supported
-select prev(a.v) from T#length(2) a, T#length(2) b;
---> error: prev is not supported in a join
+select prev(a.v) from T#length_batch(2) a, T#length(2) b;
+--> error: prev over a batch or groupwin is not supported in a join
 select (select v from T#keepall group by v) from T;
 --> error: group by in a subquery is not supported
 select k from T#time(1 month);
