@@ -118,3 +118,35 @@ def test_native_windows_on_files_pair_only_rows_that_are_in_them_together(batch_
 
     both = f"SELECT v FROM a [ROWS 1] UNION ALL SELECT v FROM {other} [RANGE 1000]"
     assert rows(f"{sources}{both} EMIT SNAPSHOT EVERY 8000") == ["2", "8"]
+
+
+@BATCH_SIZES
+@pytest.mark.parametrize("path", ["t.csv", "t.jsonl", "stdin"])
+def test_the_time_column_may_be_in_the_file_alone(batch_rows, path):
+    events = lines_of("v,TS", "1,1000", "2,2000", "4,9000")
+    write("t.csv", events)
+    write("t.jsonl", lines_of('{"v":1,"ts":1000}', '{"v":2,"ts":2000}', '{"v":4,"ts":9000}'))
+    rules = "define stream t (v int); from t#window.time(2 sec) select v, sum(v) as total;"
+    options = ["--input", f"t={path}", "--batch-rows", batch_rows]
+    outcome = replay(rules, *options, name="r.siddhi", stdin=events)
+    assert outcome.lines == ["v,total", "1,1", "2,3", "4,4"]
+
+
+def test_a_file_without_the_time_column_is_read_before_the_others():
+    write("t.csv", lines_of("ts,k", "1000,a", "2000,b"))
+    write("known.csv", lines_of("k", "b"))
+    rules = "select t.k as k from t#time(1 min), known#keepall where t.k = known.k"
+    assert replay(rules, "--input", "t=t.csv", "--input", "known=known.csv").lines == ["k", "b"]
+
+
+def test_a_mistyped_time_column_is_refused_before_any_row():
+    write("t.csv", lines_of("at,v", "1000,1"))
+    outcome = replay("select sum(v) as total from t#time(1 min)", "--input", "t=t.csv", status=1)
+    assert outcome.lines[1:] == []
+    assert 'event time "ts" is not a column of the input "t"' in outcome.err
+
+
+def test_a_mistyped_input_is_named():
+    write("t.csv", lines_of("ts,v", "1000,1"))
+    rules = "create schema ticks (v int); select v from ticks#time(1 min)"
+    assert 'input "tick" is not read' in replay(rules, "--input", "tick=t.csv", status=1).err

@@ -115,15 +115,15 @@ static Feed *next_feed_to_close(const Engine *engine) {
 
 /* A mistyped name would otherwise be ignored without a word. */
 static Status require_settings_used(Engine *engine) {
-    DefaultEventTime time = engine->settings.event_time;
-    if (time.column && !time.is_found)
-        return fail(&engine->error, STATUS_UNDEFINED_COLUMN,
-                    "event time \"%s\" is not a column of any source that was read", time.column);
     for (size_t index = 0; index < engine->settings.input_count; index++)
         if (!engine->settings.inputs[index].is_used)
             return fail(&engine->error, STATUS_UNDEFINED_OBJECT,
                         "input \"%s\" is not read by any statement",
                         engine->settings.inputs[index].name);
+    DefaultEventTime time = engine->settings.event_time;
+    if (time.column && !time.is_found)
+        return fail(&engine->error, STATUS_UNDEFINED_COLUMN,
+                    "event time \"%s\" is not a column of any source that was read", time.column);
     return STATUS_OK;
 }
 

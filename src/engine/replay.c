@@ -3,13 +3,13 @@
 #include "engine/replay.h"
 
 #include "engine/feed.h"
+#include "engine/input_file.h"
 #include "engine/jobs.h"
 #include "engine/pump.h"
 #include "engine/query.h"
 #include "engine/retire.h"
 #include "plan/builder.h"
 #include "plan/event_time.h"
-#include "plan/prune.h"
 
 void replay_take_clock(Engine *engine) {
     if (engine->settings.replay.has_clock) return;
@@ -95,70 +95,50 @@ static Status weave_clock(Query *feeder) {
 
 /* ---- Feeding ---- */
 
-/* A row is at fault if the clock could not be set to its time. */
-static Status require_clock_times(Planner *planner, uint32_t column, const Plan **plan) {
-    TRY(plan_watermark(planner, *plan, (WatermarkPlan){.column = column}, plan));
-    if (!type_is_integer(plan_type(*plan, column))) return STATUS_OK;
-    const int64_t millisecond_digits = 3;
-    const Expr *arguments[2];
-    const Expr *test;
-    TRY(plan_column(planner, *plan, column, &arguments[0]));
-    TRY(expr_constant(&planner->exprs, type_of(TYPE_INT), value_integer(millisecond_digits),
-                      &arguments[1]));
-    TRY(expr_call(&planner->exprs, "to_timestamp_ltz", arguments, LENGTH(arguments),
-                  &arguments[0]));
-    TRY(expr_call(&planner->exprs, "is_null", arguments, 1, &arguments[0]));
-    TRY(expr_call(&planner->exprs, "not", arguments, 1, &test));
-    return plan_filter(planner, *plan, test, plan);
+typedef struct {
+    InputFile *items;
+    size_t count;
+} InputFiles;
+
+static Status list_unfed(Engine *engine, Arena *arena, InputFiles *out) {
+    *out = (InputFiles){0};
+    for (size_t index = 0; index < engine->settings.input_count; index++) {
+        NamedInput *input = &engine->settings.inputs[index];
+        Relation *stream = catalog_find(&engine->catalog, input->name);
+        if (input->is_used || !stream || stream->kind != RELATION_STREAM) continue;
+        if (is_system_name(input->name)) continue;
+        input->is_used = true;
+        out->items = arena_extend(arena, out->items, out->count, sizeof *out->items);
+        if (!out->items) return fail_memory(&engine->error);
+        TRY(input_file_describe(engine, stream, input->path, arena, &out->items[out->count++]));
+    }
+    return STATUS_OK;
 }
 
-/* The file is read by the stream's own column names and types. */
-static Status plan_feeding(Planner *planner, Relation *stream, const char *path, int clock_column,
-                           const Plan **out) {
-    Relation *file = arena_zeroed(planner->arena, 1, sizeof *file);
-    const char **names = arena_allocate(planner->arena, stream->schema.count, sizeof(char *));
-    if (!file || !names) return fail_memory(planner->error);
-    for (uint32_t column = 0; column < stream->schema.count; column++)
-        names[column] = stream->schema.fields[column].name;
-    *file = (Relation){RELATION_FILE, path, stream->schema,
-                       .file = {{.path = path}, {stream->schema, names, false}}};
-    planner->default_event_time = NULL;
-    TRY(relation_pin(stream, planner->arena, planner->error));
-    TRY(plan_scan(planner, file, out));
-    if (clock_column != NO_COLUMN) TRY(require_clock_times(planner, (uint32_t)clock_column, out));
-    return plan_prune(planner, *out, out);
+/* Otherwise the rules would run with a clock that stands still. */
+static Status require_clock_source(Engine *engine, InputFiles files) {
+    const Settings *settings = &engine->settings;
+    if (!settings->replay.holds_clock) return STATUS_OK;
+    for (size_t index = 0; index < files.count; index++)
+        if (files.items[index].time_column != NO_COLUMN) return STATUS_OK;
+    return fail(&engine->error, STATUS_UNDEFINED_COLUMN,
+                "event time \"%s\" is not a column of the input \"%s\"",
+                settings->event_time.column, files.items[0].stream->name);
 }
 
 /* The query that feeds a stream. One that will be merged by a column is only started, and any other
  * is run. */
-static Status start_feeding(Engine *engine, Relation *stream, const char *path, int column,
-                            Query **out) {
-    bool is_merged = column != NO_COLUMN;
-    Command command = {.kind = COMMAND_WRITE, .relation = stream};
+static Status start_feeding(Engine *engine, const InputFile *file, Query **out) {
+    bool is_merged = file->time_column != NO_COLUMN;
+    bool drives_clock = is_merged && engine->settings.replay.has_clock;
+    Command command = {.kind = COMMAND_WRITE, .relation = file->stream};
     TRY(query_new(engine, out));
     Planner planner = engine_planner(engine, &(*out)->arena);
-    Status status =
-        plan_feeding(&planner, stream, path, engine->settings.replay.has_clock ? column : NO_COLUMN,
-                     &command.plan);
+    Status status = input_file_plan(&planner, file, drives_clock, &command.plan);
     if (status == STATUS_OK && !is_merged) return jobs_launch(*out, &command);
     if (status == STATUS_OK) status = query_start(*out, &command);
     if (status != STATUS_OK) query_free(*out);
     return status;
-}
-
-static Relation *unfed_stream(const Engine *engine, const NamedInput *input) {
-    Relation *stream = catalog_find(&engine->catalog, input->name);
-    bool is_unfed = !input->is_used && stream && stream->kind == RELATION_STREAM &&
-                    !is_system_name(input->name);
-    return is_unfed ? stream : NULL;
-}
-
-/* The column by which a stream's file is merged with others, or NO_COLUMN. */
-static int merge_column(const Engine *engine, const Relation *stream, const char *path) {
-    const char *name = engine->settings.event_time.column;
-    if (file_is_pipe(path) && !engine->settings.replay.has_clock) return NO_COLUMN;
-    if (stream->has_watermark) return (int)stream->time_column;
-    return name ? schema_find(stream->schema, name) : NO_COLUMN;
 }
 
 static bool has_timers_on_clock(const Query *query) {
@@ -188,47 +168,40 @@ static Status require_no_timers(Engine *engine, const Relation *stream, const ch
     return STATUS_OK;
 }
 
-static Status feed_untimed(Engine *engine) {
-    for (size_t index = 0; index < engine->settings.input_count; index++) {
-        NamedInput *input = &engine->settings.inputs[index];
-        Relation *stream = unfed_stream(engine, input);
-        if (!stream || merge_column(engine, stream, input->path) != NO_COLUMN) continue;
+static Status feed_untimed(Engine *engine, InputFiles files) {
+    for (const InputFile *input = files.items; input < files.items + files.count; input++) {
+        if (input->time_column != NO_COLUMN) continue;
         Query *feeder;
-        input->is_used = true;
-        TRY(require_no_timers(engine, stream, input->path));
-        TRY(start_feeding(engine, stream, input->path, NO_COLUMN, &feeder));
+        TRY(require_no_timers(engine, input->stream, input->path));
+        TRY(start_feeding(engine, input, &feeder));
         if (engine->call.failure.status != STATUS_OK) break;
     }
     return STATUS_OK;
 }
 
-static Status join_merge(Engine *engine, Relation *stream, const char *path, Query **feeder) {
-    uint32_t column = (uint32_t)merge_column(engine, stream, path);
-    const Field *time = &stream->schema.fields[column];
+static Status join_merge(Engine *engine, const InputFile *input, Query **feeder) {
+    const Field *time = &input->schema.fields[input->time_column];
     TRY(require_time_type(time, &engine->error));
-    TRY(start_feeding(engine, stream, path, (int)column, feeder));
+    TRY(start_feeding(engine, input, feeder));
     Feed *file = (*feeder)->readings[0].feed;
     file->is_chosen = true;
-    merge_join(file, stream, column);
+    merge_join(file, input->stream, (uint32_t)input->time_column);
     file->merge.drives_clock = engine->settings.replay.has_clock;
     if (engine->settings.replay.has_clock && type_is_integer(time->type))
         file->merge.scale = US_PER_MILLISECOND;
-    engine->settings.event_time.is_found |= !stream->has_watermark;
+    engine->settings.event_time.is_found |= !input->stream->has_watermark;
     engine->call.reads_endless_input |= !file->is_finite;
     return STATUS_OK;
 }
 
-static Status feed_timed(Engine *engine) {
+static Status feed_timed(Engine *engine, InputFiles files) {
     for (Feed *feed = engine->feeds; feed; feed = feed->next)
         feed->is_chosen = false;
     Query *feeder = NULL;
     size_t count = 0;
-    for (size_t index = 0; index < engine->settings.input_count; index++) {
-        NamedInput *input = &engine->settings.inputs[index];
-        Relation *stream = unfed_stream(engine, input);
-        if (!stream) continue;
-        input->is_used = true;
-        TRY(join_merge(engine, stream, input->path, &feeder));
+    for (const InputFile *input = files.items; input < files.items + files.count; input++) {
+        if (input->time_column == NO_COLUMN) continue;
+        TRY(join_merge(engine, input, &feeder));
         count++;
     }
     if (count == 1 && engine->settings.replay.has_clock && can_weave(feeder))
@@ -236,11 +209,12 @@ static Status feed_timed(Engine *engine) {
     return count > 0 ? pump_chosen_merged(engine) : STATUS_OK;
 }
 
-Status replay_inputs(Engine *engine) {
-    TRY(feed_untimed(engine));
+static Status feed_files(Engine *engine, InputFiles files) {
+    TRY(require_clock_source(engine, files));
+    TRY(feed_untimed(engine, files));
     if (engine->call.failure.status != STATUS_OK) return STATUS_OK;
     uint64_t earlier_queries = engine->queries_started;
-    Status status = feed_timed(engine);
+    Status status = feed_timed(engine, files);
     engine->call.reads_endless_input = false;
     engine->settings.replay.weaves_clock = false;
     /* Nothing could take up the reading of those that were cut short. */
@@ -248,5 +222,14 @@ Status replay_inputs(Engine *engine) {
          query = query->previous)
         job_finish(&query->job, &engine->graph);
     retire_finished(engine);
+    return status;
+}
+
+Status replay_inputs(Engine *engine) {
+    Arena arena = arena_in(&engine->memory);
+    InputFiles files;
+    Status status = list_unfed(engine, &arena, &files);
+    if (status == STATUS_OK && files.count > 0) status = feed_files(engine, files);
+    arena_release(&arena);
     return status;
 }
