@@ -150,3 +150,10 @@ def test_a_mistyped_input_is_named():
     write("t.csv", lines_of("ts,v", "1000,1"))
     rules = "create schema ticks (v int); select v from ticks#time(1 min)"
     assert 'input "tick" is not read' in replay(rules, "--input", "tick=t.csv", status=1).err
+
+
+def test_a_native_window_needs_the_time_column_in_its_stream():
+    write("t.csv", lines_of("ts,v", "1000,1"))
+    rules = "CREATE STREAM t (v INT); SELECT SUM(v) FROM t [RANGE 1 MINUTE]"
+    outcome = replay(rules, "--input", "t=t.csv", name="r.sql", status=1)
+    assert "declare the time column in the stream" in outcome.err

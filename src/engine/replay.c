@@ -160,9 +160,9 @@ static Status require_no_timers(Engine *engine, const Relation *stream, const ch
             fail(&engine->error, STATUS_INVALID,
                  "job \"%s\" follows the clock, so the input \"%s\" needs an event time",
                  query->name, stream->name);
-        error_hint(
-            &engine->error,
-            "So that reading speed changes nothing, name the time column with --event-time.");
+        error_hint(&engine->error, "So that reading speed changes nothing, %s.",
+                   engine->settings.event_time.column ? "declare the time column in the stream"
+                                                      : "name the time column with --event-time");
         return status;
     }
     return STATUS_OK;
