@@ -6,7 +6,7 @@
 
 #include "aggregate/accumulators.h"
 
-enum { ROWS = 300, STATE_WORDS = 32 };
+enum { ROWS = 300, STATE_WORDS = 64 };
 
 typedef struct {
     uint64_t words[STATE_WORDS];
@@ -32,8 +32,8 @@ static void *resize_until_spent(void *context, void *block, size_t old_bytes, si
     return NULL;
 }
 
-static Value draw(Random *random, Type type, Arena *arena) {
-    int64_t number = (int64_t)random_below(random, 90) - 30;
+static Value draw(Random *random, Type type, int64_t least, Arena *arena) {
+    int64_t number = least + (int64_t)random_below(random, 90);
     if (random_below(random, 10) == 0) return value_null();
     if (type.kind == TYPE_DOUBLE) return value_real((double)number / 8);
     if (type.kind == TYPE_DECIMAL) return (Value){.wide = (int128)number * INT64_MAX};
@@ -52,8 +52,9 @@ static bool set_up(Fixture *fixture, const char *name, Type type, bool distinct)
     assert_false(column_allocate(type_physical(type), ROWS, arena, &fixture->column, error));
     assert_false(column_allow_nulls(&fixture->column, ROWS, arena, error));
     Random random = {.seed = 1};
+    int64_t least = strcmp(name, "GEOMEAN") == 0 ? 1 : -30; /* a negative would make it NULL */
     for (size_t row = 0; row < ROWS; row++) {
-        Value value = draw(&random, type, arena);
+        Value value = draw(&random, type, least, arena);
         column_set(&fixture->column, row, &value);
     }
 
