@@ -7,6 +7,7 @@
 #include "engine/replay.h"
 #include "engine/retire.h"
 #include "language/language.h"
+#include "plan/cache.h"
 
 static Status create(Engine *engine, Relation *relation) {
     Feed *feed;
@@ -21,6 +22,14 @@ static void drop(Engine *engine, Relation *relation) {
     if (relation_is_kept_by_job(relation)) jobs_drop_view(engine, relation);
     catalog_drop(&engine->catalog, relation);
     feeds_sweep(engine);
+}
+
+static void drop_unread_caches(Engine *engine) {
+    for (size_t index = engine->catalog.count; index-- > 0;) {
+        Relation *relation = engine->catalog.relations[index];
+        if (relation_is_cache(relation) && !feed_of(engine, relation)->head->outputs)
+            drop(engine, relation);
+    }
 }
 
 static Status advance_clock(Engine *engine, int64_t time_us) {
@@ -91,7 +100,9 @@ Status execute_script(Engine *engine, Bytes text) {
     for (bool is_last = false; !is_last;) {
         if (wakeup_is_raised(&engine->interruption))
             return fail(&engine->error, STATUS_INTERRUPTED, "interrupted");
+        size_t offset = place.offset;
         Status status = execute_statement(engine, text, &place, &is_last);
+        if (status != STATUS_OK || place.offset != offset) drop_unread_caches(engine);
         if (status == STATUS_OK) pump_check_restore(engine);
         TRY(settle(engine, status));
     }

@@ -20,6 +20,8 @@ typedef struct {
     uint32_t part;
     bool has_more_parts;
     bool is_explained; /* then the earlier parts have done nothing */
+    /* Set if the command only creates a cache (plan/cache.h). The same part then comes again. */
+    bool creates_cache;
 } Translation;
 
 struct Dialect {

@@ -3,6 +3,7 @@
 #include "language/sources.h"
 #include "language/sql/lower_command.h"
 #include "language/sql/parse.h"
+#include "plan/prune.h"
 #include "syntax/extent.h"
 
 static const Dialect *const DIALECTS[] = {&ESPER_DIALECT, &SIDDHI_DIALECT, &STREAMCRUNCHER_DIALECT};
@@ -110,6 +111,7 @@ static Status translate(const Dialect *dialect, Planner *planner, const DialectS
         return sources_declare_input(&translation, out);
     }
     TRY(status);
+    if (translation.creates_cache) return plan_prune(planner, out->plan, &out->plan);
     if (!out->plan && !translation.has_more_parts && (frame->is_explained || frame->name.text))
         return fail(planner->error, STATUS_SYNTAX, "%s needs a statement that runs a query",
                     frame->is_explained ? "EXPLAIN" : "CREATE JOB");

@@ -1,5 +1,6 @@
 /* CREATE, DROP and SHOW of mappings, streams, tables and views. */
 #include "language/sql/lower_command.h"
+#include "plan/cache.h"
 #include "plan/event_time.h"
 #include "plan/listing.h"
 #include "plan/live.h"
@@ -277,7 +278,8 @@ Status lower_show(Planner *planner, const SqlStatement *statement, Command *out)
     Listing listing = {planner, .schema = {&name_column, 1}};
     for (size_t index = 0; index < planner->catalog->count; index++) {
         const Relation *relation = planner->catalog->relations[index];
-        if (is_like(relation, &model) && !is_system_name(relation->name))
+        if (is_like(relation, &model) && !is_system_name(relation->name) &&
+            !relation_is_cache(relation))
             TRY(listing_add_text(&listing, relation->name));
     }
     out->kind = COMMAND_QUERY;

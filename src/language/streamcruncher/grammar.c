@@ -17,8 +17,12 @@ static bool at_subquery(const Parser *parser) { return token_is(parser_peek(pars
 
 static Status read_subquery(Parser *parser, const void **out) {
     const RqlQuery *query;
+    size_t start = parser->token.offset;
     TRY(rql_read_query(parser, &query));
-    *out = query;
+    RqlQuery *subquery = arena_copy(parser->arena, query, 1, sizeof *query);
+    if (!subquery) return fail_memory(parser->error);
+    subquery->text = (Bytes){parser->text.data + start, parser_span_from(parser, start).length};
+    *out = subquery;
     return STATUS_OK;
 }
 

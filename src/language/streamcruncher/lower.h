@@ -28,6 +28,8 @@ typedef struct {
     const Plan *pulses;
     bool is_endless;   /* so tables may change while it runs */
     bool in_prefilter; /* each event is then a cycle, and tables are cached */
+    Bytes cached_text; /* of the pre-filter's subquery that is being lowered */
+    Command new_cache; /* if it has a plan, it must run before this statement can */
     uint32_t from_count;
     const RqlPartition *repeater; /* optional; one that can cause further cycles at an instant */
 } RqlLowering;

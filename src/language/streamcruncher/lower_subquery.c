@@ -53,6 +53,7 @@ static Status lower_rows(const RqlSelect *select, const Tree *tree, Scope *outer
     Error *error = self->planner->error;
     const RqlQuery *query = tree->query;
     Scope inner;
+    if (select->is_prefilter) self->cached_text = query->text;
     Status status = rql_lower_query(self, query, NULL, &inner);
     if (status == STATUS_OK) {
         TRY(rql_make_standing(self, &inner.plan));

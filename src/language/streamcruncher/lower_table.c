@@ -1,5 +1,9 @@
 /* A table, a view or a file that is read without a partition. */
+#include <inttypes.h>
+
+#include "base/hash.h"
 #include "language/streamcruncher/lower.h"
+#include "plan/cache.h"
 #include "plan/live.h"
 #include "plan/rate.h"
 #include "value/calendar.h"
@@ -34,6 +38,32 @@ static Status cache_tables(Planner *planner, const Plan **plan) {
     return plan_derive(planner, &draft, plan);
 }
 
+static Status prepare_cache(RqlLowering *self, const Name *name, const Plan *rows) {
+    Command *command = &self->new_cache;
+    *command =
+        (Command){COMMAND_MATERIALIZE,      name->span,        rows, .writing = WRITE_REPLACE,
+                  .creates_relation = true, .name = name->text};
+    TRY(translation_declare(self->translation, RELATION_TABLE, name, rows->schema, (ColumnList){0},
+                            &command->relation));
+    command->relation->table.is_view = true;
+    return STATUS_OK;
+}
+
+/* All queries with the same subquery read one copy of the table, and so share its reloads. */
+static Status read_through_cache(RqlLowering *self, const Name *table, const Plan **rows) {
+    Planner *planner = self->planner;
+    uint64_t digest = hash_bytes(hash_bytes(0, self->cached_text), bytes_of(table->text));
+    Name name = {arena_format(planner->arena, CACHE_PREFIX "%016" PRIx64, digest), table->span};
+    if (!name.text) return fail_memory(planner->error);
+    if (!catalog_find(planner->catalog, name.text)) {
+        TRY(cache_tables(planner, rows));
+        return self->translation->is_explained ? STATUS_OK : prepare_cache(self, &name, *rows);
+    }
+    Scope cache;
+    TRY(translation_open(self->translation, &name, &cache));
+    return plan_follow_tables(planner, cache.plan, rows);
+}
+
 Status rql_lower_table(RqlLowering *self, const Name *name, Scope *out) {
     Planner *planner = self->planner;
     TRY(translation_open(self->translation, name, out));
@@ -48,5 +78,6 @@ Status rql_lower_table(RqlLowering *self, const Name *name, Scope *out) {
     }
     if (!self->is_endless) return STATUS_OK;
     TRY(plan_follow_tables(planner, out->plan, &out->plan));
-    return self->in_prefilter ? cache_tables(planner, &out->plan) : STATUS_OK;
+    bool is_cached = self->in_prefilter && !out->plan->is_stored;
+    return is_cached ? read_through_cache(self, name, &out->plan) : STATUS_OK;
 }

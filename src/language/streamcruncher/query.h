@@ -96,6 +96,7 @@ typedef enum { RQL_UNION_ALL, RQL_UNION, RQL_EXCEPT, RQL_INTERSECT } RqlSetOpera
 /* A SELECT, or a set operation on two queries. */
 struct RqlQuery {
     SqlQuery sql; /* the clauses that are plain SQL's: all but FROM */
+    Bytes text;   /* of a subquery */
     RqlSource *sources;
     uint32_t source_count;
     const RqlAlert *alert; /* optional */

@@ -122,8 +122,10 @@ static Status lower(Translation *translation, const void *tree, Command *out) {
     if (self.shares) TRY(lower_cycles(&self, &out->plan));
     TRY(check_further_cycles(&self, out->plan));
     out->kind = COMMAND_QUERY;
-    return self.statement->target.text ? write_to_target(self.planner, self.statement, out)
-                                       : STATUS_OK;
+    if (self.statement->target.text) TRY(write_to_target(self.planner, self.statement, out));
+    translation->creates_cache = self.new_cache.plan != NULL;
+    if (translation->creates_cache) *out = self.new_cache;
+    return STATUS_OK;
 }
 
 const Dialect STREAMCRUNCHER_DIALECT = {"streamcruncher", ".rql", &RQL_GRAMMAR, owns, parse, lower};
