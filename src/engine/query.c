@@ -84,8 +84,13 @@ static int time_column_beneath(const Plan *plan, int column) {
     return value->kind == EXPR_COLUMN ? (int)value->column : NO_COLUMN;
 }
 
+/* A window over a file changes as time passes, and so is read along with the side that probes it.
+ */
+static bool is_file_window(const Plan *plan) { return plan->is_finite && plan->is_changelog; }
+
 static Demand demand_on(const Plan *plan, uint32_t input, Demand above) {
-    bool is_probed = plan->kind == PLAN_JOIN && plan->join.method == JOIN_PROBE && input == RIGHT;
+    bool is_probed = plan->kind == PLAN_JOIN && plan->join.method == JOIN_PROBE && input == RIGHT &&
+                     !is_file_window(plan->inputs[RIGHT]);
     return (Demand){above.probe_depth + is_probed, time_column_beneath(plan, above.time_column)};
 }
 

@@ -74,8 +74,19 @@ Status arrival_values(const Arrival *arrival, const Value **out, Step *step) {
     return STATUS_OK;
 }
 
+static Status number_row(const Join *self, int side, const Value **row, Step *step) {
+    const JoinPlan *plan = join_plan(self);
+    if (!plan->numbers_rows[side]) return STATUS_OK;
+    Value *copy = arena_copy(step->scratch, *row, self->pairs.sides[side].count, sizeof *copy);
+    if (!copy) return fail_memory(step->error);
+    copy[plan->number_columns[side]] = value_integer((int64_t)self->rows_seen + 1);
+    *row = copy;
+    return STATUS_OK;
+}
+
 Status join_emit_pairs(Join *self, int side, const Value *row, Partners partners, bool retracts,
                        Step *step) {
+    TRY(number_row(self, side, &row, step));
     for (size_t index = 0; index < partners.count; index++) {
         partners.rows[index]->match_count = 1;
         TRY(pairs_add(&self->pairs, side, row, partners.rows[index]->values, retracts, step));
@@ -85,6 +96,7 @@ Status join_emit_pairs(Join *self, int side, const Value *row, Partners partners
 
 Status join_pad(Join *self, int side, const Value *row, bool retracts, Step *step) {
     if (!join_plan(self)->preserves[side]) return STATUS_OK;
+    TRY(number_row(self, side, &row, step));
     return pairs_add(&self->pairs, side, row, NULL, retracts, step);
 }
 

@@ -272,6 +272,7 @@ static Status join_swapped(Planner *planner, const JoinRequest *request, const P
         .preserves = {request->preserves[RIGHT], request->preserves[LEFT]},
         .condition = request->condition,
         .meeting = request->meeting,
+        .numbers_rows = {request->numbers_rows[RIGHT], request->numbers_rows[LEFT]},
     };
     if (swapped.condition) TRY(restate(planner, pairs, starts, &swapped.condition));
     TRY(plan_join(planner, &swapped, out));
@@ -315,6 +316,11 @@ static Status join_as_asked(Planner *planner, const JoinRequest *request, Draft 
     join->preserves[RIGHT] &= !is_probe; /* its rows cause nothing, padded or not */
     join->right_goes_first = request->meeting == MEET_AFTER_RIGHT;
     join->takes_whole_tick = request->meeting == MEET_TICK_BY_TICK;
+    for (int side = LEFT; side < SIDE_COUNT; side++) {
+        join->numbers_rows[side] = request->numbers_rows[side];
+        if (join->numbers_rows[side])
+            join->number_columns[side] = request->inputs[side]->schema.count - 1;
+    }
     if (request->has_next || request->has_previous)
         return join_cascaded(planner, request, draft, pairs, parts, out);
     return absorb(planner, draft, pairs, parts, out);

@@ -35,6 +35,9 @@ typedef struct {
      * it without a name, and pass the result as it is to a join that `has_previous`. */
     bool has_next;
     bool has_previous;
+    /* Tells apart the rows of a side that cause output as they come. Its last column is a BIGINT,
+     * which in the pairs that a row causes is replaced with a positive number of that row's own. */
+    bool numbers_rows[SIDE_COUNT];
 } JoinRequest;
 
 MUST_USE Status plan_join(Planner *planner, const JoinRequest *request, const Plan **out);

@@ -273,6 +273,8 @@ typedef struct {
     bool has_quiet_column;
     uint32_t quiet_column;
     bool gives_quiet_rows;
+    bool numbers_rows[SIDE_COUNT]; /* see JoinRequest in joining.h */
+    uint32_t number_columns[SIDE_COUNT];
 } JoinPlan;
 
 typedef struct {

@@ -36,6 +36,7 @@ typedef struct {
     Scope scope;
     ColumnList key;        /* the partition's, which has no name; empty if there is none */
     ColumnList arrival;    /* the time at which a batch's event came; empty unless it is needed */
+    ColumnList trigger;    /* these tell apart the events that caused a join's rows, if needed */
     bool is_table;         /* or else it triggers */
     bool has_window;       /* on some side that triggers */
     bool resets;           /* each bundle empties the aggregates */
@@ -165,6 +166,9 @@ MUST_USE Status siddhi_bind_duration(const SiddhiLowering *lowering, const Tree 
 MUST_USE Status siddhi_lower_input(const SiddhiLowering *lowering, Flow *out);
 
 /* lower_select.c */
+
+/* Whether the select clause's rows depend on which events share a bundle. */
+bool siddhi_sees_bundles(const SiddhiQuery *query);
 
 /* Gives the selected columns, which alone have names, and then the partition's key. */
 MUST_USE Status siddhi_lower_select(const SiddhiLowering *lowering, Flow *flow);

@@ -118,6 +118,17 @@ static Status fail_unknown(const char *name, Error *error) {
     return suggestion_hint(&suggestion, error, status);
 }
 
+/* A function of type bool is a condition, and so never null. */
+static Status bind_call(const SiddhiBinder *binder, const SiddhiFunction *function,
+                        TreeList arguments, const Expr **out) {
+    ExprBuilder *exprs = &binder->base.planner->exprs;
+    const Expr *no;
+    TRY(function->bind(binder, function, arguments, out));
+    if ((*out)->type.kind != TYPE_BOOLEAN) return STATUS_OK;
+    TRY(expr_constant(exprs, (*out)->type, value_boolean(false), &no));
+    return expr_call(exprs, "coalesce", (const Expr *[]){*out, no}, 2, out);
+}
+
 Status siddhi_bind_function(const SiddhiBinder *binder, const Tree *tree, const Expr **out) {
     Error *error = binder->base.planner->error;
     const TreeCall *call = &tree->call;
@@ -130,7 +141,7 @@ Status siddhi_bind_function(const SiddhiBinder *binder, const Tree *tree, const 
     uint32_t count = call->arguments.count;
     if (!call->star &&
         (count == function->arity || (count > function->arity && function->takes_more)))
-        return function->bind(binder, function, call->arguments, out);
+        return bind_call(binder, function, call->arguments, out);
     return fail(error, STATUS_INVALID, "%s takes %s%u argument%s", function->name,
                 function->takes_more ? "at least " : "", function->arity,
                 function->arity == 1 ? "" : "s");

@@ -4,6 +4,7 @@
 #include "plan/clock.h"
 #include "plan/joining.h"
 #include "plan/signs.h"
+#include "plan/split.h"
 
 static Status apply_filters(const SiddhiLowering *lowering, TreeList filters, Flow *flow) {
     for (uint32_t index = 0; index < filters.count; index++)
@@ -11,9 +12,22 @@ static Status apply_filters(const SiddhiLowering *lowering, TreeList filters, Fl
     return STATUS_OK;
 }
 
+static bool is_self_join(const SiddhiQuery *query) {
+    return query->side_count > 1 &&
+           name_equal(query->sides[LEFT].name.text, query->sides[RIGHT].name.text);
+}
+
+/* Each event of a bundle goes through both sides of a self-join before the next does. */
+static Status take_events_singly(Planner *planner, Flow *flow) {
+    if (!flow->has_long_bundles) return STATUS_OK;
+    flow->has_long_bundles = false;
+    return plan_split(planner, flow->scope.plan, (SplitPlan){0}, &flow->scope.plan);
+}
+
 /* Its own filters may call a side by its stream's name, and the rest of the query by its alias. */
 static Status lower_side(const SiddhiLowering *lowering, const SiddhiSide *side, Flow *flow) {
     TRY(siddhi_partition(lowering, &side->name, flow));
+    if (is_self_join(lowering->query)) TRY(take_events_singly(lowering->planner, flow));
     TRY(apply_filters(lowering, side->filters, flow));
     if (side->window.name.text) TRY(siddhi_lower_window(lowering, &side->window, flow));
     TRY(apply_filters(lowering, side->later_filters, flow));
@@ -66,19 +80,35 @@ static Status expire_at_once(const SiddhiLowering *lowering, bool is_probed, Flo
     return plan_signs(lowering->planner, flow->scope.plan, SIGNS_ECHO, &flow->scope.plan);
 }
 
+/* The select clause takes the pairs of each event as a bundle of their own. They still share the
+ * tick of the window's bundle, by which the aggregates reset and a later query reads them. */
+static Status number_events(const SiddhiLowering *lowering, int side, JoinRequest *request,
+                            Flow *out) {
+    Planner *planner = lowering->planner;
+    const Expr *zero;
+    uint32_t column;
+    TRY(expr_constant(&planner->exprs, type_of(TYPE_BIGINT), value_integer(0), &zero));
+    TRY(plan_with_column(planner, &request->inputs[side], zero, &column));
+    request->numbers_rows[side] = true;
+    uint32_t start = side == LEFT ? 0 : request->inputs[LEFT]->schema.count;
+    return column_list_add(planner, &out->trigger, start + column);
+}
+
 static Status choose_meeting(const SiddhiLowering *lowering, Flow *flows, JoinRequest *request,
                              Flow *out) {
     const SiddhiQuery *query = lowering->query;
     bool left_triggers = triggers(query, flows, LEFT);
     bool right_triggers = triggers(query, flows, RIGHT);
     *out = (Flow){.has_long_bundles = true};
-    out->repeats_events = name_equal(query->sides[LEFT].name.text, query->sides[RIGHT].name.text) ||
-                          flows[LEFT].repeats_events || flows[RIGHT].repeats_events;
+    out->repeats_events =
+        is_self_join(query) || flows[LEFT].repeats_events || flows[RIGHT].repeats_events;
     for (int side = LEFT; side < SIDE_COUNT; side++) {
         TRY(expire_at_once(lowering, side == LEFT ? right_triggers : left_triggers, &flows[side]));
         request->inputs[side] = flows[side].scope.plan;
         request->preserves[side] = query->sides[side].is_preserved;
         if (side == LEFT ? !left_triggers : !right_triggers) continue;
+        if (siddhi_sees_bundles(query)) TRY(number_events(lowering, side, request, out));
+        flows[side].scope.plan = request->inputs[side];
         out->has_window |= flows[side].has_window;
         out->resets |= flows[side].resets || !flows[side].has_window;
         out->releases_batch |= flows[side].releases_batch && left_triggers != right_triggers;

@@ -183,9 +183,22 @@ static Status give_to_every_key(const SiddhiLowering *lowering, Flow *flow) {
     return column_list_add(planner, &flow->key, flow->scope.plan->schema.count - 1);
 }
 
+/* Of a bundle, only neighbours that have one key stay together. */
+static Status divide_bundles(const SiddhiLowering *lowering, const Name *stream, Flow *flow) {
+    const SiddhiQuery *query = lowering->query;
+    if (!flow->has_long_bundles || query->side_count > 1 || !siddhi_sees_bundles(query))
+        return STATUS_OK;
+    flow->repeats_events = count_keys(lowering, stream) > 1;
+    SplitPlan split = {.keys = flow->key};
+    return plan_split(lowering->planner, flow->scope.plan, split, &flow->scope.plan);
+}
+
 Status siddhi_partition(const SiddhiLowering *lowering, const Name *stream, Flow *flow) {
     if (lowering->keys.count == 0 || flow->is_table || siddhi_is_inner(stream)) return STATUS_OK;
     bool is_unlisted =
         lowering->statement->kind == SIDDHI_PARTITION_BLOCK && count_keys(lowering, stream) == 0;
-    return is_unlisted ? give_to_every_key(lowering, flow) : key_events(lowering, stream, flow);
+    if (is_unlisted) return give_to_every_key(lowering, flow);
+    bool may_be_bundled = flow->has_long_bundles;
+    TRY(key_events(lowering, stream, flow));
+    return may_be_bundled ? divide_bundles(lowering, stream, flow) : STATUS_OK;
 }

@@ -66,8 +66,7 @@ static Status bind_keys(const Selector *self, AggregateReport *report) {
 }
 
 /* A reset mostly finds the groups empty, since the expired events come before it. Those of a join
- * may meet other partners than they did when they were current. A reset drops the groups of keys,
- * but leaves minForever alone where there is only one. */
+ * may meet other partners than they did when they were current. */
 static Status aggregate(Selector *self) {
     Aggregates *aggregates = &self->aggregates;
     Flow *flow = self->flow;
@@ -75,7 +74,7 @@ static Status aggregate(Selector *self) {
     TRY(bind_keys(self, &report));
     report.reporting = self->takes_snapshots ? REPORT_TOTALS : REPORT_RUNNING;
     report.options = (ReportOptions){
-        .keeps_groups = aggregates->lasting && (!flow->resets || report.key_count == 0),
+        .keeps_groups = aggregates->lasting && !flow->resets,
         .restarts_each_tick = self->takes_snapshots,
         .restarts_at_insertions = flow->releases_batch && self->query->side_count > 1,
         .omits_old_rows = self->events == SIDDHI_CURRENT_EVENTS,
@@ -195,6 +194,11 @@ static Thinning choose_thinning(const Selector *self) {
     return has_aggregates && (has_groups || !has_attributes) ? THIN_TO_FIRST : THIN_NONE;
 }
 
+bool siddhi_sees_bundles(const SiddhiQuery *query) {
+    return siddhi_has_aggregates(query) || query->group_by.count > 0 || query->order.count > 0 ||
+           query->has_limit || query->offset > 0;
+}
+
 static Status arrange(Selector *self) {
     Planner *planner = self->lowering->planner;
     const SiddhiQuery *query = self->query;
@@ -205,7 +209,8 @@ static Status arrange(Selector *self) {
         TRY(find_attribute(&self->binder, query->order.items[index].value, &keys[index].column));
     }
     WithinTickPlan settings = {
-        .partition = self->flow->key,
+        .partition = self->flow->trigger.count > 0 && !self->takes_snapshots ? self->flow->trigger
+                                                                             : self->flow->key,
         .thinning = choose_thinning(self),
         .order = {keys, query->order.count},
         .range = {(uint64_t)query->offset, query->has_limit ? (uint64_t)query->limit : ALL_ROWS},
@@ -228,7 +233,7 @@ static Status keep_selected(Selector *self) {
     TRY(scope_of(planner, plan, &flow->scope));
     flow->scope.count = self->selected.count;
     flow->scope.description = "the select clause";
-    flow->arrival = (ColumnList){0};
+    flow->arrival = flow->trigger = (ColumnList){0};
     bool is_printed = self->query->output.action == SIDDHI_RETURN;
     if (is_printed && self->events != SIDDHI_EXPIRED_EVENTS) return STATUS_OK;
     return plan_signs(planner, plan, is_printed ? SIGNS_RETRACT : SIGNS_DROP, &flow->scope.plan);

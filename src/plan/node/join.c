@@ -59,6 +59,7 @@ static Status visit_join(const ColumnVisit *visit, Plan *draft) {
     for (int side = LEFT; side < SIDE_COUNT; side++) {
         TRY(visit_side_list(visit, side, &join->keys[side]));
         if (join->has_times) visit_side_column(visit, side, &join->time_columns[side]);
+        if (join->numbers_rows[side]) visit_side_column(visit, side, &join->number_columns[side]);
     }
     if (join->has_quiet_column) visit_side_column(visit, LEFT, &join->quiet_column);
     return join->condition ? visit_expr(visit, &join->condition) : STATUS_OK;

@@ -9,7 +9,7 @@ from S select convert(s, 'int') as i, convert(d, 'long') as l, convert(x, 'strin
   convert(s, 'bool') as b, convert(x, 'bool') as one, convert(d, 'string') as u;
 INSERT INTO S VALUES (NULL, '12', 3.9);
 --> {"known": 0, "text": "12", "size": "small", "top": 3.9, "low": 2.5}
---> {"i": 12, "l": 3, "t": null, "b": false, "one": null, "u": "3.9"}
+--> {"i": 12, "l": 3, "t": null, "b": false, "one": false, "u": "3.9"}
 INSERT INTO S VALUES (1, 'TRUE', 1.0);
 --> {"known": 1, "text": "TRUE", "size": "small", "top": 2.5, "low": 1.0}
 --> {"i": null, "l": 1, "t": "1", "b": true, "one": true, "u": "1.0"}

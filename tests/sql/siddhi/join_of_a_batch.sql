@@ -11,6 +11,7 @@ INSERT INTO R VALUES (10);
 INSERT INTO L VALUES (2), (3);
 --> {"a": 1, "b": 10}
 --> {"a": 2, "b": 10}
+--> {"n": 1}
 --> {"n": 2}
 INSERT INTO R VALUES (20);
 --> {"a": 1, "b": 20}
@@ -20,4 +21,5 @@ INSERT INTO L VALUES (4);
 --> {"a": 3, "b": 20}
 --> {"a": 4, "b": 10}
 --> {"a": 4, "b": 20}
+--> {"n": 2}
 --> {"n": 4}
