@@ -88,8 +88,6 @@ class Copy:
     def pair(self, side: int, bundle: list) -> list:
         if not self.query.join:
             return [(sign, event, None) for sign, event in bundle]
-        if not self.windows[side].kind and bundle:
-            bundle = [*bundle, (EXPIRED, bundle[0][1])]
         is_preserved = self.query.join.startswith(("full", ("left", "right")[side]))
         pairs = []
         for sign, event in bundle:
@@ -125,6 +123,14 @@ class Copy:
                 rows[group if query.aggregates or query.is_grouped else place] = row
         return list(rows.values())
 
+    def process(self, side: int, bundle: list) -> list[dict]:
+        """In a join, each event's pairs are a bundle of their own."""
+        if not self.query.join:
+            return self.select(side, bundle)
+        if not self.windows[side].kind and bundle:
+            bundle = [*bundle, (EXPIRED, bundle[0][1])]
+        return [row for entry in bundle for row in self.select(side, [entry])]
+
 
 class Model:
     def __init__(self, query: Query):
@@ -140,7 +146,7 @@ class Model:
         rows = []
         for side, window in enumerate(copy.windows):
             if self.query.sides[side][0] == stream:
-                rows += copy.select(side, window.arrive(event | {"time": self.now}))
+                rows += copy.process(side, window.arrive(event | {"time": self.now}))
         return rows
 
     def advance(self, time: int) -> list[dict]:
@@ -149,5 +155,5 @@ class Model:
             self.now += 1
             for copy in self.copies.values():
                 for side, window in enumerate(copy.windows):
-                    rows += copy.select(side, window.reach(self.now))
+                    rows += copy.process(side, window.reach(self.now))
         return rows
