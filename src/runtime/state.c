@@ -1,34 +1,49 @@
 /* Saving and restoring a job's operators. */
 #include "runtime/graph.h"
 
+enum { NO_PART = GROUP_UNKEYED + 1 };
+
 static void state_init(SavedState *state, Memory *memory) {
-    for (KeyGroup group = 0; group <= GROUP_UNKEYED; group++)
-        state->parts[group] = buffer_in(memory);
+    state->memory = memory;
+    memset(state->is_used, false, sizeof state->is_used);
+}
+
+/* The first part in use from `group` on, or NO_PART. */
+static KeyGroup next_part(const SavedState *state, KeyGroup group) {
+    const bool *found = memchr(state->is_used + group, true, NO_PART - group);
+    return found ? (KeyGroup)(found - state->is_used) : NO_PART;
+}
+
+static Bytes part_bytes(const SavedState *state, KeyGroup group) {
+    return state->is_used[group] ? buffer_bytes(&state->parts[group]) : bytes_of("");
 }
 
 static void state_release(SavedState *state) {
-    for (KeyGroup group = 0; group <= GROUP_UNKEYED; group++)
-        buffer_release(&state->parts[group]);
+    for (KeyGroup at = next_part(state, 0); at != NO_PART; at = next_part(state, at + 1))
+        buffer_release(&state->parts[at]);
+}
+
+static bool state_is_within(const SavedState *state, const SavedState *other) {
+    for (KeyGroup at = next_part(state, 0); at != NO_PART; at = next_part(state, at + 1))
+        if (!bytes_equal(part_bytes(state, at), part_bytes(other, at))) return false;
+    return true;
 }
 
 static bool state_equal(const SavedState *a, const SavedState *b) {
-    for (KeyGroup group = 0; group <= GROUP_UNKEYED; group++)
-        if (!bytes_equal(buffer_bytes(&a->parts[group]), buffer_bytes(&b->parts[group])))
-            return false;
-    return true;
+    return state_is_within(a, b) && state_is_within(b, a);
 }
 
 static Status save(Operator *op, SavedState *out, Step *step) {
     ArenaMark mark = arena_mark(step->scratch);
     TRY(op->class->save(op, out, step));
     arena_rewind(step->scratch, mark);
-    for (KeyGroup group = 0; group <= GROUP_UNKEYED; group++)
-        TRY(buffer_status(&out->parts[group], step->error));
+    for (KeyGroup at = next_part(out, 0); at != NO_PART; at = next_part(out, at + 1))
+        TRY(buffer_status(&out->parts[at], step->error));
     return STATUS_OK;
 }
 
-static Status restore_part(Operator *op, KeyGroup group, const Buffer *part, Step *step) {
-    Reader in = {.rest = buffer_bytes(part)};
+static Status restore_part(Operator *op, KeyGroup group, const SavedState *state, Step *step) {
+    Reader in = {.rest = part_bytes(state, group)};
     while (reader_has_more(&in)) {
         ArenaMark mark = arena_mark(step->scratch);
         TRY(op->class->restore(op, group, &in, step));
@@ -42,9 +57,9 @@ static Status restore(Operator *op, const SavedState *state, Step *step) {
     if (class->release) class->release(op);
     memset(op + 1, 0, class->size_bytes - sizeof(Operator));
     if (class->init) TRY(class->init(op, step->error));
-    TRY(restore_part(op, GROUP_UNKEYED, &state->parts[GROUP_UNKEYED], step));
-    for (KeyGroup group = 0; group < KEY_GROUP_COUNT; group++)
-        TRY(restore_part(op, group, &state->parts[group], step));
+    TRY(restore_part(op, GROUP_UNKEYED, state, step));
+    for (KeyGroup at = next_part(state, 0); at < KEY_GROUP_COUNT; at = next_part(state, at + 1))
+        TRY(restore_part(op, at, state, step));
     return class->end_restore ? class->end_restore(op, step) : STATUS_OK;
 }
 

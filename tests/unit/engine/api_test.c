@@ -163,12 +163,13 @@ static void analysis_gives_counters_in_place_of_rows(void **state) {
 
 /* Each query runs between these two, by itself, since a script is run once for each allocation. */
 static const char before_query[] =
-    "SET check_restore = 'true'; SET on_error = 'skip'; SET state_ttl = '1d';"
+    "SET on_error = 'skip'; SET state_ttl = '1d';"
     "CREATE STREAM s (k VARCHAR, n INT, t BIGINT, WATERMARK FOR t AS t - 2);";
 
-static const char after_query[] = "; INSERT INTO s VALUES ('a key that is too long to be inline', "
-                                  "1, 1), ('b', 0, 7), ('b', 2, 6);"
-                                  "INSERT INTO s VALUES ('b', 3, 20), ('late', 4, 0);";
+static const char after_query[] =
+    "; INSERT INTO s VALUES ('a key that is too long to be inline', 1, 1), ('b', 0, 7),"
+    "('b', 2, 6); SET check_restore = 'true'; SET check_restore = 'false';"
+    "INSERT INTO s VALUES ('b', 3, 20), ('late', 4, 0);";
 
 static const char *const queries[] = {
     ("SET dialect = 'siddhi'; define table c (k string, n int);"
@@ -207,8 +208,7 @@ static const char *const queries[] = {
      "LAG(k) OVER (PARTITION BY k ORDER BY t) FROM s"),
     "SELECT * FROM (SELECT *, RANK() OVER (PARTITION BY k ORDER BY n) r FROM s) WHERE r <= 2",
     "SELECT MEDIAN(n), APPROX_COUNT_DISTINCT(e) FROM s, UNNEST(JSON_ARRAY(k, n)) u(e)",
-    ("SET dialect = 'streamcruncher'; select distinct * from s (partition store last 2 "
-     "milliseconds)"
+    ("SET dialect = 'streamcruncher'; select distinct * from s (partition store last 2)"
      "to (partition by k store last 1 with kurtosis(n $diff) d where $row_status is dead) p"),
     ("SET dialect = 'streamcruncher'; select * from alert p.k as k using s (partition store last 1)"
      "p correlate on k, s (partition store latest 1) q correlate on k when present(p and q)"),
@@ -239,7 +239,8 @@ static weir_status run_to_end(weir_engine *engine, const char *script) {
 static void fail_each_allocation(const char *script) {
     Host unbroken;
     weir_engine *engine = open_engine(&unbroken, SIZE_MAX);
-    assert_int_equal(run_to_end(engine, script), WEIR_OK);
+    if (run_to_end(engine, script) != WEIR_OK)
+        fail_msg("%s: %s", script, weir_error_message(engine));
     weir_close(engine);
 
     Host host = {.has_refused = true};
