@@ -9,6 +9,7 @@
 #include "plan/builder.h"
 #include "plan/live.h"
 #include "plan/node_rules.h"
+#include "plan/rate.h"
 
 #define DROPPED UINT32_MAX
 
@@ -279,12 +280,22 @@ static Status prune_passing(Planner *planner, const Plan *plan, Needs needs, Pru
     return STATUS_OK;
 }
 
+/* Nothing forgets keys beneath a snapshot, where a group would come back beside its old row. */
+static Status prune_rate(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
+    int64_t state_ttl_us = planner->state_ttl_us;
+    if (plan->rate->kind == RATE_SNAPSHOT) planner->state_ttl_us = 0;
+    Status status = prune_passing(planner, plan, needs, out);
+    planner->state_ttl_us = state_ttl_us;
+    return status;
+}
+
 static Status prune(Planner *planner, const Plan *plan, Needs needs, Pruned *out) {
     switch (plan->kind) {
     case PLAN_SCAN: return prune_scan(planner, plan, needs, out);
     case PLAN_PROJECT: return prune_project(planner, plan, needs, out);
     case PLAN_UNION: return prune_union(planner, plan, needs, out);
     case PLAN_SHARE: return prune_shared(planner, plan, needs, out);
+    case PLAN_RATE: return prune_rate(planner, plan, needs, out);
     case PLAN_AGGREGATE:
         return reports_each_row(plan->aggregate.reporting)
                    ? prune_passing(planner, plan, needs, out)
