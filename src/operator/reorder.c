@@ -70,15 +70,15 @@ static void add_move(Reorder *self, Move move, const Step *step) {
     buffer_append(&self->moves, &move, sizeof move);
 }
 
-/* Gives each instant up to `reading` at which something downstream is due a tick of its own. So the
+/* Gives each instant up to `last` at which something downstream is due a tick of its own. So the
  * timers on all paths from here fire in the same ticks, and need make no new ones. */
-static Status stop_at_timers(Reorder *self, int64_t reading, Tick cause, Step *step) {
+static Status stop_at_timers(Reorder *self, int64_t last, Tick cause, Step *step) {
     Move move = {self->clock, cause, .lane = LANE_EVENT_CLOCK};
     for (;;) {
         add_move(self, move, step); /* which completes the last tick */
         TRY(queue_outlet_send(&self->outlet, false, step));
         move.watermark = operator_due_before_junctions(&self->base, move.watermark);
-        if (move.watermark > reading || move.watermark == INT64_MAX) return STATUS_OK;
+        if (move.watermark > last || move.watermark == INT64_MAX) return STATUS_OK;
         add_move(self, (Move){move.watermark, cause, .lane = LANE_INSTANT}, step);
         move.tick = tick_after(&self->ticks, cause, step);
     }
@@ -89,7 +89,8 @@ static Status move_clock(Reorder *self, int64_t time, Tick cause, bool leads_row
     if (multiply_overflows_i64(time, plan_of(self)->clock_scale, &reading))
         reading = time < 0 ? INT64_MIN : INT64_MAX;
     if (plan_of(self)->clock_scale == 0 || reading <= self->clock) return STATUS_OK;
-    if (plan_of(self)->stops_at_timers) TRY(stop_at_timers(self, reading, cause, step));
+    int64_t last_stop = leads_row && plan_of(self)->joins_expiry ? reading - 1 : reading;
+    if (plan_of(self)->stops_at_timers) TRY(stop_at_timers(self, last_stop, cause, step));
     self->clock = reading;
     add_move(self, (Move){reading, cause, LANE_EVENT_CLOCK, .leads_row = leads_row}, step);
     return STATUS_OK;

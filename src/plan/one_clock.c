@@ -2,6 +2,7 @@
 
 #include "plan/builder.h"
 #include "plan/clock.h"
+#include "plan/retain.h"
 #include "plan/share.h"
 
 enum { TIME_COLUMN, SOURCE_COLUMN, FIRST_OWN_COLUMN };
@@ -16,6 +17,7 @@ typedef struct {
     Replacement *items; /* the drivers, and after them the shared nodes that have been rewritten */
     uint32_t count;
     uint32_t path_count;
+    bool joins_expiry; /* as some window does */
 } Rewrite;
 
 static bool drives_clock(const Plan *plan) {
@@ -54,6 +56,7 @@ static Status add_replacement(Rewrite *rewrite, Replacement item) {
 }
 
 static Status find_drivers(Rewrite *rewrite, const Plan *plan) {
+    rewrite->joins_expiry |= plan->kind == PLAN_RETAIN && plan->retain->joins_expiry;
     if (drives_clock(plan)) {
         rewrite->path_count++;
         return find_replacement(rewrite, plan)
@@ -122,7 +125,9 @@ static Status narrow(Planner *planner, const Plan *merged, uint32_t number, uint
     return plan_project(planner, item->after, values, names, width, &item->after);
 }
 
-static Status drive_for_all(Planner *planner, ReorderPlan reorder, const Plan **plan) {
+static Status drive_for_all(const Rewrite *rewrite, ReorderPlan reorder, const Plan **plan) {
+    Planner *planner = rewrite->planner;
+    reorder.joins_expiry = rewrite->joins_expiry;
     reorder.stops_at_timers = true;
     TRY(plan_event_clock(planner, *plan, reorder, plan));
     return plan_share(planner, *plan, plan);
@@ -141,7 +146,7 @@ static Status merge_sources(Rewrite *rewrite) {
     const Plan *leader = rewrite->items[0].before;
     if (rewrite->count == 1) {
         rewrite->items[0].after = plan_input(leader);
-        return drive_for_all(planner, leader->reorder, &rewrite->items[0].after);
+        return drive_for_all(rewrite, leader->reorder, &rewrite->items[0].after);
     }
     const Plan **inputs = arena_allocate(planner->arena, rewrite->count, sizeof(Plan *));
     if (!inputs) return fail_memory(planner->error);
@@ -152,7 +157,7 @@ static Status merge_sources(Rewrite *rewrite) {
     const Plan *merged;
     TRY(plan_union(planner, inputs, rewrite->count, &merged));
     TRY(drive_for_all(
-        planner, (ReorderPlan){TIME_COLUMN, .clock_scale = leader->reorder.clock_scale}, &merged));
+        rewrite, (ReorderPlan){TIME_COLUMN, .clock_scale = leader->reorder.clock_scale}, &merged));
     for (uint32_t index = 0, first = FIRST_OWN_COLUMN; index < rewrite->count; index++) {
         TRY(narrow(planner, merged, index, first, &rewrite->items[index]));
         first += rewrite->items[index].before->schema.count;

@@ -118,6 +118,7 @@ typedef struct {
     /* If not zero, the column drives the event clock, which reads this many times its value. */
     int64_t clock_scale;
     bool stops_at_timers; /* that clock moves to each instant that is due downstream, in turn */
+    bool joins_expiry;    /* but not to the time of the next row, whose tick those timers share */
 } ReorderPlan;
 
 /* What the timers of a node's readers follow. */
