@@ -30,7 +30,9 @@ static inline MUST_USE Status timeline_push(Timeline *timeline, HeapEntry entry,
 
 /* The item that is `distance` places from the front, for prefetching, or NULL. */
 static inline void *timeline_upcoming(const Timeline *timeline, size_t distance) {
-    return timeline->tail - timeline->head > distance ? timeline->queue[timeline->head + distance].item : NULL;
+    return timeline->tail - timeline->head > distance
+               ? timeline->queue[timeline->head + distance].item
+               : NULL;
 }
 
 static inline bool timeline_is_empty(const Timeline *timeline) {

@@ -39,8 +39,7 @@ static Status close_left_row(Join *self, StoredRow *row, Step *step) {
     Partners partners = {0};
     Candidates candidates = all_candidates(row->bucket, RIGHT);
     if (row_store_can_match(&self->store, row->bucket))
-        TRY(join_find_partners(self, LEFT, row->values, &candidates,
-                               &partners, step));
+        TRY(join_find_partners(self, LEFT, row->values, &candidates, &partners, step));
     row->match_count = partners.count > 0;
     return join_emit_pairs(self, LEFT, row->values, partners, false, step);
 }
