@@ -7,7 +7,7 @@
 #   make format     lays out the C and the Python as lint wants them
 #   make sanitize   the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make minimal    builds with no optional library, and tests what it refuses
-#   make bench      start-up against sqlite3, then the race, sliding windows and Nexmark against DuckDB
+#   make bench      start-up against sqlite3; the race, sliding windows and Nexmark against DuckDB
 #   make clean
 #
 # WERROR=ON makes warnings errors. PYTEST_FLAGS, RACE_FLAGS and NEXMARK_FLAGS are passed on.
@@ -72,7 +72,8 @@ format: venv
 	$(VENV)/bin/ruff format
 	@clang-format -i $(C_FILES)
 
-# A finding must not pass for the exit status 1 that many tests expect.
+# A finding must not pass for the exit status 1 that many tests expect. test_same_bytes.py would
+# only run the scripts again.
 sanitize: export ASAN_OPTIONS := exitcode=99
 sanitize: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 sanitize: export LSAN_OPTIONS := suppressions=$(CURDIR)/tools/known-leaks.txt:print_suppressions=0
@@ -81,7 +82,8 @@ sanitize: venv
 	$(call configure,build/sanitize,-DWEIR_TESTS=ON -DWEIR_SANITIZE=$(SANITIZERS))
 	$(call compile,build/sanitize)
 	$(call test_build,build/sanitize)
-	WEIR=build/sanitize/weir $(PYTEST) --seeds 40 -m 'not minimal_build and not release_build'
+	WEIR=build/sanitize/weir $(PYTEST) --seeds 40 --ignore tests/test_same_bytes.py \
+	    -m 'not minimal_build and not release_build'
 
 minimal: venv
 	@tools/install-packages build test

@@ -1,5 +1,7 @@
 #include "operator/frame_queue.h"
 
+#include <assert.h>
+
 #include "value/row.h"
 
 enum { TIME_COLUMN, STATE_COLUMN, FIRST_INPUT_COLUMN };
@@ -50,6 +52,7 @@ Status frame_queue_front(const FrameQueue *queue, FrameFront *out, Step *step) {
 void frame_queue_pop(FrameQueue *queue, uint32_t count) {
     if (count == 0) return;
     void *const *states = row_queue_front(&queue->rows, STATE_COLUMN).values;
+    assert(states);
     for (uint32_t row = 0; row < count; row++) {
         Partition *partition = partition_of_state(states[row]);
         if (--partition->row_count == 0) partitions_remove(queue->partitions, partition);
